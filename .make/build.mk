@@ -40,14 +40,13 @@ link = $(CC) -pie -Wl,-z,relro,-z,now,--as-needed $(INSTRUMENT) $(CFLAGS) $(LDFL
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 
 HELPERS := $(patsubst executor/helpers/%/main.c,%,$(wildcard executor/helpers/*/main.c))
-EXECUTOR_SOURCES := $(sort $(wildcard executor/*.c executor/common/*.c))
+EXECUTOR_SOURCES := $(sort $(shell find executor/snugx executor/engine -name '*.c'))
 COMPILER_SOURCES := $(sort $(shell find compiler -name '*.c'))
 GRAMMAR = $(call objects,$(wildcard grammar/*.c)) $(BUILD)/gen/parser.o $(BUILD)/gen/scanner.o
 BASE = $(BUILD)/obj/base.a
 LINKED_WITH_ALL = $(REPORTER) $(BASE)
 BASE_LIBS = $(LLHTTP_LIBS) -ljansson -lsodium -lseccomp -lcap
-PROGRAMS = $(if $(wildcard executor/main.c),$(BUILD)/bin/snugx) \
-	$(if $(wildcard compiler/main.c),$(BUILD)/bin/snugc)
+PROGRAMS = $(BUILD)/bin/snugx $(BUILD)/bin/snugc
 HELPER_PROGRAMS = $(HELPERS:%=$(BUILD)/libexec/snug/%)
 GENERATED = $(if $(wildcard grammar/parser.y),$(BUILD)/gen/parser.c) $(BUILD)/gen/builtins.inc \
 	$(BUILD)/gen/apparmor.inc
@@ -94,14 +93,13 @@ $(BUILD)/gen/builtins.inc: $(wildcard stdlib-profiles stdlib-profiles/*.toml) | 
 		printf '{ "%s",\n' "$$(basename $$file .toml)"; $(AS_C_STRING) $$file; echo '},'; \
 	done >$@
 
-$(BUILD)/gen/apparmor.inc: executor/snugx.apparmor | $(READY)
+$(BUILD)/gen/apparmor.inc: executor/snugx/snugx.apparmor | $(READY)
 	$(AS_C_STRING) $< >$@
 
-$(BASE): $(call objects,$(sort $(shell find executor/common executor/helpers/base -name '*.c'))) \
-	$(LLHTTP)
+$(BASE): $(call objects,$(sort $(shell find executor/lib -name '*.c'))) $(LLHTTP)
 	rm -f $@ && $(AR) qcs $@ $^
 
-$(BUILD)/bin/snugx: $(call objects,$(EXECUTOR_SOURCES)) $(REPORTER)
+$(BUILD)/bin/snugx: $(call objects,$(EXECUTOR_SOURCES)) $(LINKED_WITH_ALL)
 	@mkdir -p $(@D)
 	$(call link,-ljansson -lsodium -lseccomp -lcap)
 

@@ -5,11 +5,10 @@ demo: all
 
 # A unit test or fuzz target links with each part of the project whose header it includes. Parts
 # are archives, without main.c, so that two helpers may use the same name for a function.
-parts_of = $(shell sed -nE 's,^.include "(compiler|grammar|executor/helpers/[^/]+)/.*,\1,p; \
-	s,^.include "(executor)/[^/]*",\1,p' $(1) | grep -v /base$$ | sort -u)
+parts_of = $(shell sed -nE 's,^.include "(compiler|grammar|executor/snugx|executor/helpers/[^/]+)/.*,\1,p' \
+	$(1) | sort -u)
 archives_of = $(patsubst %,$(BUILD)/obj/%/part.a,$(call parts_of,$(1))) $(LINKED_WITH_ALL)
-part_sources = $(filter-out $(1)/main.c, \
-	$(if $(filter compiler,$(1)),$(COMPILER_SOURCES),$(wildcard $(1)/*.c)))
+part_sources = $(filter-out $(1)/main.c,$(sort $(shell find $(1) -name '*.c')))
 TEST_LIBS = $(foreach helper,$(HELPERS),$($(helper)_LIBS)) $(BASE_LIBS) -lm
 UNIT_PROGRAMS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 FUZZERS = $(patsubst tests/fuzz/%.c,%,$(wildcard tests/fuzz/*.c))

@@ -1,4 +1,4 @@
-VERSION := $(shell sed -n 's/^.define SNUG_VERSION "\(.*\)"/\1/p' executor/common/common.h)
+VERSION := $(shell sed -n 's/^.define SNUG_VERSION "\(.*\)"/\1/p' executor/lib/util/util.h)
 PREFIX ?= /usr/local
 # The programs find each other from bin/ and libexec/snug/, so only the prefix can move.
 TOP = $(DESTDIR)$(PREFIX)
@@ -16,7 +16,7 @@ install: all
 	install -D -m 644 -t "$(TOP)/share/man/man5" docs/man/*.5
 	install -D -m 644 -t "$(TOP)/share/snug/schema" schema/*.json
 	install -D -m 644 -t "$(TOP)/share/snug/schema/services" schema/services/*.json
-	sed 's|@SNUGX@|$(PREFIX)/bin/snugx|' executor/snugx.apparmor | \
+	sed 's|@SNUGX@|$(PREFIX)/bin/snugx|' executor/snugx/snugx.apparmor | \
 		install -D -m 644 /dev/stdin "$(TOP)/share/snug/apparmor/snugx"
 	install -D -m 644 docs/completions/snug.zsh "$(ZSH_COMPLETIONS)/_snug"
 	set -e; for command in $(COMMANDS); do \

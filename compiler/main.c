@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "compiler/cli.h"
-#include "compiler/lower/tools.h"
+#include "compiler/cli/cli.h"
+#include "compiler/host/tools.h"
 #include "compiler/report/report.h"
 
 enum action { WRITE = 'w', RUN = 'r', EXPLAIN = 'e', DRY_RUN = 'd' };

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 #include "grammar/arena.h"
 
 /* One block for each object lets the sanitizers see an overrun. */

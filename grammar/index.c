@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 #include "grammar/parse.h"
 
 struct key_slot {

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 #include "grammar/parse.h"
 
 #define BARE_KEYS "a key with more than letters, digits, - and _ needs quotes"

@@ -8,7 +8,7 @@
 %option 8bit never-interactive warn nodefault noyywrap noinput nounput
 
 %top{
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 #include "parser.h"
 }
 

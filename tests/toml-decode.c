@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 #include "grammar/toml.h"
 
 static const char *const type_names[] = {

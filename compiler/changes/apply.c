@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "compiler/changes/changes.h"
-#include "executor/helpers/base/entries.h"
+#include "executor/lib/util/entries.h"
 
 static bool makes_directory(const struct change *c)
 {

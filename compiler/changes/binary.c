@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "compiler/changes/changes.h"
-#include "executor/helpers/base/hostprog.h"
+#include "executor/lib/host/hostprog.h"
 
 enum { ID_DIGITS = 40, BLOCK_BYTES = 65535, LINE_BYTES = 52, ADLER_MODULUS = 65521 };
 

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "executor/helpers/base/stage/stage.h"
+#include "executor/lib/store/stage.h"
 
 struct review {
 	const char *target;

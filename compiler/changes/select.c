@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "compiler/changes/changes.h"
-#include "executor/helpers/base/entries.h"
+#include "executor/lib/util/entries.h"
 
 char *path_plain(const char *directory, const char *path)
 {

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "compiler/changes/changes.h"
-#include "executor/helpers/base/entries.h"
+#include "executor/lib/util/entries.h"
 
 static bool all_settled(const struct change *c)
 {

@@ -1,7 +1,8 @@
 /* `snugc allow FILE`: the user has read this profile file, as it is now. */
 #include <stdlib.h>
 
-#include "compiler/cli.h"
+#include "compiler/cli/cli.h"
+#include "executor/lib/plan/variables.h"
 
 int verb_allow(int argc, char **argv)
 {

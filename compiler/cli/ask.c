@@ -11,8 +11,9 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "compiler/cli.h"
-#include "executor/helpers/base/hosts.h"
+#include "compiler/cli/cli.h"
+#include "executor/lib/net/hosts.h"
+#include "executor/lib/plan/variables.h"
 
 enum answer { ANSWER_NO, ANSWER_YES, ANSWER_UNCLEAR, ANSWER_MOOT, ANSWER_NEVER };
 

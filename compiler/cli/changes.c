@@ -4,10 +4,11 @@
 #include <unistd.h>
 
 #include "compiler/changes/changes.h"
-#include "compiler/cli.h"
+#include "compiler/cli/cli.h"
 #include "compiler/report/output.h"
-#include "executor/helpers/base/entries.h"
-#include "executor/helpers/base/hostprog.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/util/entries.h"
 
 enum action { LIST, DIFF, APPLY, DISCARD };
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "compiler/cli.h"
+#include "compiler/cli/cli.h"
 #include "compiler/report/diff/diff.h"
 #include "compiler/report/report.h"
 

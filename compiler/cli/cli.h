@@ -4,7 +4,7 @@
 
 #include <getopt.h>
 
-#include "compiler/compiler.h"
+#include "compiler/profile/compiler.h"
 
 /* argv[0] is the verb. Returns the exit status; die() exits with EXIT_POLICY. */
 typedef int verb_function(int argc, char **argv);

@@ -1,8 +1,9 @@
 /* `snugc config`: the preferences in force, as config.toml would say them, and snug's places. */
 #include <unistd.h>
 
-#include "compiler/cli.h"
+#include "compiler/cli/cli.h"
 #include "compiler/report/output.h"
+#include "executor/lib/plan/variables.h"
 
 static const struct {
 	const char *name, *label, *template;

@@ -1,7 +1,7 @@
 /* snugc diff OLD NEW: exits with 1 if the new plan allows anything that the old one did not. */
 #include <string.h>
 
-#include "compiler/cli.h"
+#include "compiler/cli/cli.h"
 #include "compiler/report/diff/diff.h"
 #include "compiler/report/report.h"
 

@@ -8,11 +8,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "compiler/cli.h"
+#include "compiler/cli/cli.h"
 #include "compiler/report/output.h"
-#include "executor/helpers/base/enginestore.h"
-#include "executor/helpers/base/hostprog.h"
-#include "executor/helpers/base/subids.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/host/subids.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/store/enginestore.h"
 
 struct store {
 	const char *directory;

@@ -1,8 +1,8 @@
 /* `snugc help`, drawn from the tables of verbs and of keys. */
 #include <string.h>
 
-#include "compiler/cli.h"
-#include "compiler/keys.h"
+#include "compiler/cli/cli.h"
+#include "compiler/profile/keys.h"
 
 static const char usage[] =
 	"snug runs a command with the host's tools and one project, and nothing else.\n"

@@ -7,8 +7,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "compiler/cli.h"
+#include "compiler/cli/cli.h"
 #include "compiler/report/output.h"
+#include "executor/lib/plan/plan.h"
+#include "executor/lib/plan/variables.h"
 
 #define SYSTEM_LIST "/etc/snug/trusted_keys"
 

@@ -9,10 +9,10 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "compiler/cli.h"
+#include "compiler/cli/cli.h"
 #include "compiler/report/learn/learn.h"
 #include "compiler/report/why/why.h"
-#include "executor/helpers/base/hostprog.h"
+#include "executor/lib/host/hostprog.h"
 
 #define TRACE_FD 9 /* one digit, for the sake of sh */
 #define MAX_MISSES 200000

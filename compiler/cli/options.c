@@ -1,9 +1,11 @@
-#include "compiler/cli.h"
+#include "compiler/cli/cli.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "executor/lib/plan/variables.h"
 
 #define MOST_OPTIONS 24
 

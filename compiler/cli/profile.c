@@ -1,8 +1,8 @@
 /* `snugc profile`: what the profiles say, before any target or host comes into it. */
 #include <string.h>
 
-#include "compiler/cli.h"
-#include "compiler/keys.h"
+#include "compiler/cli/cli.h"
+#include "compiler/profile/keys.h"
 #include "compiler/report/output.h"
 
 #define DEEPEST_TREE 128

@@ -6,11 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compiler/cli.h"
-#include "compiler/proxy/proxy.h"
-#include "executor/helpers/base/confine.h"
-#include "executor/helpers/base/doors.h"
-#include "executor/helpers/base/loop.h"
+#include "compiler/cli/cli.h"
+#include "compiler/features/ports/proxy.h"
+#include "executor/lib/net/doors.h"
+#include "executor/lib/net/loop.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/service/confine.h"
 
 #define MAX_TABLE_BYTES ((size_t)256 << 20)
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_"

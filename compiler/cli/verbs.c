@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "compiler/cli.h"
+#include "compiler/cli/cli.h"
 
 /* clang-format off */
 const struct verb verbs[] = {

@@ -6,9 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "compiler/cli.h"
+#include "compiler/cli/cli.h"
 #include "compiler/report/report.h"
 #include "compiler/report/why/why.h"
+#include "executor/lib/plan/variables.h"
 
 #define RUNNING_PLAN "/snug/plan.json"
 

@@ -4,9 +4,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "compiler/compiler.h"
 #include "compiler/doctor/checks.h"
-#include "executor/helpers/base/hostprog.h"
+#include "compiler/profile/compiler.h"
+#include "executor/lib/host/hostprog.h"
 
 #define PROFILE_FILE "/etc/apparmor.d/snugx"
 #define PLACEHOLDER "@SNUGX@"

@@ -2,7 +2,7 @@
 #ifndef SNUG_DOCTOR_CHECKS_H
 #define SNUG_DOCTOR_CHECKS_H
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 /* `cure` is NULL if the mechanism works. `detail` is what was seen, or the cause. */
 struct finding {

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "compiler/doctor/checks.h"
-#include "executor/helpers/base/hostprog.h"
-#include "executor/helpers/base/subids.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/host/subids.h"
 
 #define INSTALL_PODMAN "install the package podman here, where snug runs"
 

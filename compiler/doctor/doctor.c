@@ -4,10 +4,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "compiler/cli.h"
+#include "compiler/cli/cli.h"
 #include "compiler/doctor/checks.h"
 #include "compiler/report/output.h"
-#include "executor/helpers/base/hostprog.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/plan/variables.h"
 
 #define DETAIL_COLUMN 26
 

@@ -6,9 +6,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "compiler/compiler.h"
 #include "compiler/doctor/checks.h"
-#include "executor/helpers/base/hostprog.h"
+#include "compiler/profile/compiler.h"
+#include "executor/lib/host/hostprog.h"
 
 #define TUN "/dev/net/tun"
 #define OR_A_LIST "; allow_hosts works without it"

@@ -1,7 +1,7 @@
 /* snugc fix: the two changes to a host that only root can make. */
 #include <string.h>
 
-#include "compiler/cli.h"
+#include "compiler/cli/cli.h"
 #include "compiler/doctor/checks.h"
 
 static const struct {

@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "compiler/doctor/checks.h"
+#include "executor/lib/plan/variables.h"
 
 #define OLDEST_KERNEL "5.14"
 #define LOOSEN_SECCOMP                                                                             \

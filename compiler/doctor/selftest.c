@@ -12,11 +12,13 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "compiler/cli.h"
+#include "compiler/cli/cli.h"
 #include "compiler/doctor/checks.h"
 #include "compiler/report/output.h"
 #include "compiler/report/report.h"
-#include "executor/helpers/base/hostprog.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/plan/plan.h"
+#include "executor/lib/plan/variables.h"
 
 #define TEXT_COLUMN 21
 /* Above those that a plan may hand to its command. */

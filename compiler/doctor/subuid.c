@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "compiler/doctor/checks.h"
-#include "executor/helpers/base/subids.h"
+#include "executor/lib/host/subids.h"
 
 enum { USUAL_FIRST = 100000, USUAL_COUNT = 65536, LEAST_COUNT = 1000, NOBODY = 65534 };
 

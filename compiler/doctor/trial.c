@@ -8,9 +8,10 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "compiler/compiler.h"
 #include "compiler/doctor/checks.h"
-#include "executor/helpers/base/hostprog.h"
+#include "compiler/profile/compiler.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/plan/variables.h"
 
 #define MAX_MESSAGES ((size_t)1 << 20)
 

@@ -8,7 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compiler/compiler.h"
+#include "compiler/profile/compiler.h"
+#include "executor/lib/host/links.h"
+#include "executor/lib/plan/variables.h"
 
 static bool lies_in_writable(const struct link_rule *rule, const char *link)
 {

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/lower/tools.h"
-#include "executor/helpers/base/hostprog.h"
+#include "compiler/host/tools.h"
+#include "executor/lib/host/hostprog.h"
 
 #define MAX_SHIM 8192
 #define SHIM_DIRECTORY "\"$basedir/"

@@ -4,8 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/compiler.h"
-#include "executor/helpers/base/entries.h"
+#include "compiler/profile/compiler.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/util/entries.h"
 
 const char *const secret_stores[] = {
 	"{home}/.aws",

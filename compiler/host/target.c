@@ -4,7 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "compiler/compiler.h"
+#include "compiler/profile/compiler.h"
+#include "executor/lib/plan/variables.h"
 
 /* A portable plan is lowered for a home and a target that are no real path, nor in one another. */
 #define ANY_HOME "/\001home"

@@ -1,7 +1,8 @@
 /* The passes, in order. */
 #include <unistd.h>
 
-#include "compiler/compiler.h"
+#include "compiler/profile/compiler.h"
+#include "executor/lib/plan/variables.h"
 
 json_t *compile_with(struct compiler *c)
 {

@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "compiler/lower/lower.h"
-#include "executor/helpers/base/entries.h"
-#include "executor/helpers/base/stage/stage.h"
+#include "executor/lib/store/stage.h"
+#include "executor/lib/util/entries.h"
 
 static bool is_snugs_own(struct compiler *c, const char *path)
 {

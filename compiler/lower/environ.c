@@ -1,9 +1,9 @@
 /* Writes the plan's variables. */
 #include <string.h>
 
-#include "compiler/keys.h"
 #include "compiler/lower/grants.h"
-#include "compiler/variables.h"
+#include "compiler/profile/keys.h"
+#include "compiler/profile/variables.h"
 
 struct variable {
 	json_t *entry, *from;

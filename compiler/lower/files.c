@@ -1,8 +1,9 @@
 /* The keys that say what the file system holds. */
 #include <string.h>
 
-#include "compiler/keys.h"
 #include "compiler/lower/grants.h"
+#include "compiler/profile/keys.h"
+#include "executor/lib/plan/variables.h"
 
 static const char *reserved_directory(const char *path)
 {

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "executor/lib/plan/variables.h"
+
 /* At one path, a kind beats those before it. One that is not listed can share with no other. */
 static const char *const precedence[] = {
 	"dir", "tmpfs", "cache", "ro", "rw", "overlay", "staged"

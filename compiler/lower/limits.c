@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "compiler/keys.h"
 #include "compiler/lower/lower.h"
+#include "compiler/profile/keys.h"
 
 #define GROUP "limits."
 

@@ -4,6 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "executor/lib/plan/plan.h"
+#include "executor/lib/plan/variables.h"
+
 json_t *plan_add(struct compiler *c, const char *array, json_t *entry, json_t *from)
 {
 	if (!json_object_get(c->plan, array))

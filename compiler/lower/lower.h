@@ -6,7 +6,7 @@
 #ifndef SNUG_LOWER_H
 #define SNUG_LOWER_H
 
-#include "compiler/compiler.h"
+#include "compiler/profile/compiler.h"
 
 /* settings.c. A key's settings, each distinct value once, sorted; NULL if there is none. */
 const struct setting *settings(struct compiler *c, const char *key);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/lower/grants.h"
+#include "executor/lib/plan/plan.h"
 
 /* A restriction that names a path of the host also holds where a grant shows it under another. */
 static void follow_renamed_grants(struct compiler *c)

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "compiler/lower/grants.h"
+#include "executor/lib/plan/variables.h"
 
 static bool is_absent(const char *path)
 {

@@ -2,8 +2,8 @@
 #include <seccomp.h>
 #include <string.h>
 
-#include "compiler/keys.h"
 #include "compiler/lower/lower.h"
+#include "compiler/profile/keys.h"
 
 const char *const syscall_groups[] = { "io_uring", "nesting", "perf", "ptrace", NULL };
 

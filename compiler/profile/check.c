@@ -1,7 +1,7 @@
 /* The type checker: turns one profile's table into its settings. It does not look at the host. */
 #include <string.h>
 
-#include "compiler/keys.h"
+#include "compiler/profile/keys.h"
 
 struct walk {
 	struct checker checker;

@@ -1,8 +1,8 @@
 /* Checks that each verb of `environ` fits its variable. */
 #include <string.h>
 
-#include "compiler/keys.h"
-#include "compiler/variables.h"
+#include "compiler/profile/keys.h"
+#include "compiler/profile/variables.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 /* The kernel's limit on one NAME=value is 128 KiB. */

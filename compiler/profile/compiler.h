@@ -9,7 +9,7 @@
 
 #include <stdio.h>
 
-#include "compiler/map.h"
+#include "compiler/profile/map.h"
 #include "grammar/toml.h"
 
 enum { EXIT_NO = 1, EXIT_USAGE = 64, EXIT_POLICY = 65 };

@@ -1,4 +1,4 @@
-#include "compiler/keys.h"
+#include "compiler/profile/keys.h"
 
 #include <string.h>
 

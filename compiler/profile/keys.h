@@ -2,7 +2,7 @@
 #ifndef SNUG_KEYS_H
 #define SNUG_KEYS_H
 
-#include "compiler/compiler.h"
+#include "compiler/profile/compiler.h"
 
 /* What a type's reader knows besides the value. */
 struct checker {

@@ -6,7 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "compiler/keys.h"
+#include "compiler/profile/keys.h"
+#include "executor/lib/plan/variables.h"
 
 static const struct {
 	const char *name, *text;

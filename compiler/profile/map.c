@@ -1,4 +1,4 @@
-#include "compiler/map.h"
+#include "compiler/profile/map.h"
 
 #include <stdlib.h>
 #include <string.h>

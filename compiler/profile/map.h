@@ -2,7 +2,7 @@
 #ifndef SNUG_MAP_H
 #define SNUG_MAP_H
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 #include "grammar/arena.h"
 
 struct map_item {

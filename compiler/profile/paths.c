@@ -2,7 +2,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "compiler/keys.h"
+#include "compiler/profile/keys.h"
 
 static const char *const anchors[] = { "{home}", "{target}", "{target_parent}" };
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/keys.h"
+#include "compiler/profile/keys.h"
 
 #define LONGEST_PATTERN 1024
 #define LONGEST_UNROLLED 2048

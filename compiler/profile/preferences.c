@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "compiler/keys.h"
+#include "compiler/profile/keys.h"
 
 static const struct type name = { .noun = "a profile's name", .read = read_profile };
 static const struct type size = { "a size, such as \"2GiB\"", read_size, .least = 4096,

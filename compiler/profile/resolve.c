@@ -4,8 +4,8 @@
  */
 #include <string.h>
 
-#include "compiler/keys.h"
 #include "compiler/lower/lower.h"
+#include "compiler/profile/keys.h"
 
 #define DEEPEST_INCLUDE 128
 

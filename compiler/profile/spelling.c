@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "compiler/compiler.h"
+#include "compiler/profile/compiler.h"
 
 #define LONGEST 63
 

@@ -1,7 +1,8 @@
 /* Between the paths of this host and the templates that a plan holds. */
 #include <string.h>
 
-#include "compiler/compiler.h"
+#include "compiler/profile/compiler.h"
+#include "executor/lib/plan/variables.h"
 
 const char *template_literal(struct compiler *c, const char *text)
 {

@@ -1,8 +1,8 @@
-#include "compiler/variables.h"
+#include "compiler/profile/variables.h"
 
 #include <string.h>
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 /* Names stand between spaces. One that ends in "*" is a prefix. The first row to match decides. */
 static const struct {

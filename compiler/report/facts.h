@@ -14,7 +14,7 @@
 
 #include <stdint.h>
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 struct report;
 

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "compiler/report/model.h"
+#include "executor/lib/plan/variables.h"
 
 const char *const topic_names[TOPIC_COUNT] = {
 	[TOPIC_LAUNCH] = "launch",   [TOPIC_FILES] = "files",

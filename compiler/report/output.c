@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "compiler/report/output.h"
-#include "executor/helpers/base/hostprog.h"
+#include "executor/lib/host/hostprog.h"
 
 /* While a page is being written, stdout is a memory file and this is the terminal. */
 static int terminal = -1;

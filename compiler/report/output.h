@@ -2,7 +2,7 @@
 #ifndef SNUG_OUTPUT_H
 #define SNUG_OUTPUT_H
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 /*
  * Sends stdout through $PAGER (or less) until output_end, if stdout is a terminal. The pager is a

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compiler/report/model.h"
+#include "executor/lib/plan/variables.h"
 
 /* What a report has no need to know stays a name. */
 static void bind_names(json_t *variables)

@@ -2,7 +2,7 @@
 #ifndef SNUG_REPORT_H
 #define SNUG_REPORT_H
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 /* Reads a plan ("-" is stdin) without checking its signature. Dies if it is not a plan. */
 json_t *report_read_plan(const char *file);

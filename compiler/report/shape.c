@@ -7,6 +7,7 @@
 
 #include "compiler/report/model.h"
 #include "compiler/report/report.h"
+#include "executor/lib/plan/plan.h"
 
 enum type {
 	STRING,

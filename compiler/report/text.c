@@ -52,13 +52,6 @@ const char *text_at(const json_t *object, const char *key)
 	return json_string_value(json_object_get(object, key));
 }
 
-bool text_is(const json_t *object, const char *key, const char *text)
-{
-	const char *value = text_at(object, key);
-
-	return value && strcmp(value, text) == 0;
-}
-
 bool array_has(const json_t *array, const char *text)
 {
 	json_t *item;

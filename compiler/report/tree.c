@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compiler/report/model.h"
+#include "executor/lib/plan/variables.h"
 
 static enum level level_of_kind(const char *kind)
 {

@@ -2,7 +2,7 @@
 #ifndef SNUG_TREE_H
 #define SNUG_TREE_H
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 /* What the sandbox can do to the host's file behind a path, from least to most. */
 enum level {

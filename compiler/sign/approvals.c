@@ -5,7 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compiler/compiler.h"
+#include "compiler/profile/compiler.h"
+#include "executor/lib/host/links.h"
+#include "executor/lib/plan/variables.h"
 
 /* Were a project's links followed, a sandbox could borrow the approval of any other file. */
 static const char *approved_name(struct compiler *c, const char *file)

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/compiler.h"
-#include "executor/helpers/base/hostprog.h"
+#include "compiler/profile/compiler.h"
+#include "executor/lib/host/hostprog.h"
 
 #define NAMESPACE "snug-plan"
 #define KEY_TYPE "ssh-ed25519"

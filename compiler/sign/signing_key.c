@@ -5,7 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/compiler.h"
+#include "compiler/profile/compiler.h"
+#include "executor/lib/plan/variables.h"
 
 #define KEY_HEAD "\0\0\0\013ssh-ed25519\0\0\0\040"
 #define SEED_LABEL "snug-ed25519-seed "

@@ -11,7 +11,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 static void pass(const struct run *run, int fd)
 {

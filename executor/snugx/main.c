@@ -4,7 +4,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 #define USAGE                                                                                      \
 	"usage: snugx [-C DIR] [--verify] [--expect DIGEST] [--status-fd N] [--keep-fd N]... "     \

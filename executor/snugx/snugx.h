@@ -17,11 +17,10 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-#include "executor/common/common.h"
-
-/* Binds each element of a JSON array, which may be absent, to `item`. */
-#define FOR_EACH(item, array)                                                                      \
-	for (size_t item##_at = 0; ((item) = json_array_get(array, item##_at)); item##_at++)
+#include "executor/lib/host/links.h"
+#include "executor/lib/plan/plan.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/util/json.h"
 
 /* Kinds up to STAGED show host content. From PIN on they restrict, and stack in this order. */
 enum kind {
@@ -95,16 +94,6 @@ struct run {
 	int channel;	 /* between snugx and init */
 	int engine_link; /* between init and the engine */
 };
-
-/* json.c. A member that is absent reads as NULL, 0 or false. */
-json_t *member(const json_t *object, const char *key);
-const char *text(const json_t *object, const char *key);
-json_int_t number(const json_t *object, const char *key);
-bool flag(const json_t *object, const char *key);
-bool text_is(const json_t *object, const char *key, const char *value);
-void set_add(json_t *set, const char *key);
-void append(json_t *array, json_t *value);
-size_t choose(const char *name, const char *const names[], size_t count);
 
 /* On the host, in this order: load.c, verify.c, variables.c, resolve.c. */
 json_t *plan_parse(const char *bytes, size_t length);

@@ -15,7 +15,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 static double now_ms(void)
 {

@@ -9,8 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "executor/common/common.h"
-#include "executor/helpers/base/loop.h"
+#include "executor/lib/net/loop.h"
+#include "executor/lib/util/util.h"
 
 #define DURATION_MS 1000
 

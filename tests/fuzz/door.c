@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/proxy/proxy.h"
+#include "compiler/features/ports/proxy.h"
 #include "tests/fuzz/fuzz.h"
 
 #define SESSION "0123456789abcdef0123456789abcdef"

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/common/common.h"
 #include "executor/helpers/gitconfig/glob.h"
+#include "executor/lib/util/util.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,7 +1,7 @@
 /* What is written anew from a message is one message, which is written anew as the same bytes. */
 #include <stdlib.h>
 
-#include "executor/helpers/base/message.h"
+#include "executor/lib/net/message.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Feeds `step` bytes at a time. Returns whether a whole message was read and written. */

@@ -1,7 +1,7 @@
 /* snugx's loader takes any bytes, or refuses them. A refusal comes back here instead of exiting. */
 #include <setjmp.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 #include "tests/fuzz/fuzz.h"
 
 const char *program_name = "fuzz";

@@ -1,5 +1,5 @@
 /* Input is "KEY\nSSHSIG\nMESSAGE". Only the seed, which was really signed, may hold. */
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

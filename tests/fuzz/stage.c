@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "compiler/changes/changes.h"
-#include "executor/helpers/base/repository.h"
+#include "executor/lib/host/repository.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -7,10 +7,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "executor/common/common.h"
-#include "executor/helpers/base/confine.h"
-#include "executor/helpers/base/http.h"
-#include "executor/helpers/base/relay.h"
+#include "executor/lib/net/http.h"
+#include "executor/lib/net/relay.h"
+#include "executor/lib/service/confine.h"
+#include "executor/lib/util/util.h"
 #include "tests/unit/unit.h"
 
 TEST(a_field_longer_than_its_message_is_refused)

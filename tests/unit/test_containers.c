@@ -1,8 +1,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/base/subids.h"
 #include "executor/helpers/containers/filter.h"
+#include "executor/lib/host/subids.h"
 #include "tests/unit/unit.h"
 
 #define CREATE "/v1.41/containers/create"

@@ -1,4 +1,5 @@
-#include "executor/common/common.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/util/util.h"
 #include "tests/unit/unit.h"
 
 TEST(a_path_is_within_a_directory_by_whole_names)

@@ -4,9 +4,9 @@
 #include <sodium.h>
 #include <string.h>
 
-#include "executor/common/common.h"
 #include "executor/helpers/ssh-filter/hostkey.h"
 #include "executor/helpers/ssh-filter/policy.h"
+#include "executor/lib/util/util.h"
 #include "tests/unit/unit.h"
 
 #define SESSION "a session's identifier"

@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "compiler/lower/lower.h"
-#include "executor/helpers/base/hosts.h"
+#include "executor/lib/net/hosts.h"
+#include "executor/lib/plan/variables.h"
 
 #define CLIENT "/snug/containers" /* in the sandbox */
 #define OWN "/snug/engine"	  /* in the engine */

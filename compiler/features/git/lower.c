@@ -4,7 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "compiler/lower/tools.h"
+#include "compiler/host/tools.h"
+#include "executor/lib/plan/variables.h"
 
 #define DOT_GIT "{target}/.git"
 

@@ -8,8 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compiler/lower/tools.h"
-#include "executor/helpers/base/hostprog.h"
+#include "compiler/host/tools.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/plan/variables.h"
 
 #define MAX_CONFIG ((size_t)1 << 20)
 

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "compiler/report/facts.h"
-#include "executor/helpers/base/hosts.h"
+#include "executor/lib/net/hosts.h"
 
 typedef bool matcher(const struct host *pattern, const struct host *host);
 

@@ -3,7 +3,7 @@
 #define SNUG_LOWER_HOSTS_H
 
 #include "compiler/lower/lower.h"
-#include "executor/helpers/base/hosts.h"
+#include "executor/lib/net/hosts.h"
 
 #define GATEWAY "gateway"
 

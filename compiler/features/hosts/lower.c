@@ -1,8 +1,8 @@
 /* allow_hosts, deny_hosts and ask_hosts, and the gateway that serves them and the secrets. */
 #include <string.h>
 
-#include "compiler/keys.h"
-#include "compiler/lower/hosts.h"
+#include "compiler/features/hosts/hosts.h"
+#include "compiler/profile/keys.h"
 
 json_t *read_host(struct checker *k, const struct toml_node *node, const struct type *type)
 {

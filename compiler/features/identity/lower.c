@@ -1,8 +1,8 @@
 /* identity.ssh, and the signing key of identity.git: one filter before the host's ssh-agent. */
 #include <string.h>
 
-#include "compiler/lower/tools.h"
-#include "executor/helpers/base/hosts.h"
+#include "compiler/host/tools.h"
+#include "executor/lib/net/hosts.h"
 
 #define SERVICE "ssh-filter"
 #define SOCKET "/snug/ssh-agent.sock"

@@ -2,8 +2,8 @@
 #ifndef SNUG_PROXY_H
 #define SNUG_PROXY_H
 
-#include "executor/common/common.h"
-#include "executor/helpers/base/message.h"
+#include "executor/lib/net/message.h"
+#include "executor/lib/util/util.h"
 
 #define SECRET_DIGITS 32
 #define TOKEN_PATH "/?snug_token="

@@ -2,7 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "compiler/proxy/proxy.h"
+#include "compiler/features/ports/proxy.h"
 
 void secret_draw(char secret[SECRET_DIGITS + 1])
 {

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <sys/un.h>
 
-#include "compiler/proxy/proxy.h"
-#include "executor/helpers/base/http.h"
+#include "compiler/features/ports/proxy.h"
+#include "executor/lib/net/http.h"
 
 struct door {
 	const char *name;

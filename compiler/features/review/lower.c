@@ -2,7 +2,8 @@
 #include <sys/stat.h>
 
 #include "compiler/lower/lower.h"
-#include "executor/helpers/base/repository.h"
+#include "executor/lib/host/repository.h"
+#include "executor/lib/plan/variables.h"
 
 /* By the path and not its spelling, so that every plan for a target finds the same changes. */
 static json_t *stage_members(struct compiler *c, const char *at)

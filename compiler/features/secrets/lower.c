@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/keys.h"
+#include "compiler/features/hosts/hosts.h"
 #include "compiler/lower/grants.h"
-#include "compiler/lower/hosts.h"
+#include "compiler/profile/keys.h"
 
 #define HEADER_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_."
 

@@ -1,8 +1,8 @@
 /* The facts and prose about variables. */
 #include <string.h>
 
+#include "compiler/profile/variables.h"
 #include "compiler/report/model.h"
-#include "compiler/variables.h"
 
 #define HOSTS_ELEMENTS "{host}"
 

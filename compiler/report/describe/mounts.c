@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compiler/report/model.h"
+#include "executor/lib/plan/variables.h"
 
 #define LONGEST_TEXT_SHOWN 40
 

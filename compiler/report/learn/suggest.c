@@ -4,9 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "compiler/compiler.h"
+#include "compiler/profile/compiler.h"
 #include "compiler/report/learn/learn.h"
 #include "compiler/report/why/why.h"
+#include "executor/lib/plan/variables.h"
 
 struct learner {
 	struct report *report;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/report/model.h"
+#include "executor/lib/plan/variables.h"
 
 static const char *place_name(struct report *report, const char *path)
 {

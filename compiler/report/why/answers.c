@@ -3,8 +3,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "compiler/profile/variables.h"
 #include "compiler/report/why/why.h"
-#include "compiler/variables.h"
 
 static const char *entry_text(struct report *report, const struct node *node)
 {

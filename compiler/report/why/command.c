@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "compiler/report/why/why.h"
+#include "executor/lib/plan/variables.h"
 
 #define MAX_INTERPRETERS 4
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/keys.h"
+#include "compiler/profile/keys.h"
 #include "compiler/report/why/why.h"
 
 const char *profile_path(struct report *report, const char *path)

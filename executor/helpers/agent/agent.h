@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-#include "executor/helpers/base/service.h"
+#include "executor/lib/service/service.h"
 
 struct setup {
 	struct service *service;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "executor/helpers/agent/agent.h"
+#include "executor/lib/plan/variables.h"
 
 /* None of these runs a program, names a server, or is a place for a credential. */
 static const char *const harmless_settings[] = {

@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "executor/helpers/agent/agent.h"
-#include "executor/helpers/base/buffer.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/util/buffer.h"
 #include "grammar/toml.h"
 
 #define BASE64 sodium_base64_VARIANT_URLSAFE_NO_PADDING

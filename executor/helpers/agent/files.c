@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "executor/helpers/agent/agent.h"
-#include "executor/helpers/base/hostfile.h"
+#include "executor/lib/host/hostfile.h"
 
 #define MAX_FILE ((size_t)64 << 20)
 #define MINUTE 60

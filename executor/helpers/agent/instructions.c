@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "executor/helpers/agent/agent.h"
-#include "executor/helpers/base/hostprog.h"
+#include "executor/lib/host/hostprog.h"
 
 static const char opening[] =
 	"# This sandbox\n"

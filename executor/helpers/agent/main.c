@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "executor/helpers/agent/agent.h"
+#include "executor/lib/plan/variables.h"
 
 static const struct agent agents[] = {
 	{ "claude", "CLAUDE_CONFIG_DIR", "{home}/.claude", ".credentials.json", claude_give_files },

@@ -9,7 +9,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/service.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/service/service.h"
 
 /* A refusal must leave room for its cure, in a message of bounded length. */
 #define SHOWN_LENGTH 300

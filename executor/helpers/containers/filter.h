@@ -6,8 +6,8 @@
 #ifndef SNUG_FILTER_H
 #define SNUG_FILTER_H
 
-#include "executor/helpers/base/http.h"
-#include "executor/helpers/base/service.h"
+#include "executor/lib/net/http.h"
+#include "executor/lib/service/service.h"
 
 /* What lasts for the run. */
 struct filter {

@@ -7,8 +7,10 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/confine.h"
 #include "executor/helpers/containers/filter.h"
+#include "executor/lib/host/links.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/service/confine.h"
 
 enum { SANDBOX_SOCKET, ENGINE_SOCKET, SOCKET_COUNT };
 

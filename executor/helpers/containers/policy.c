@@ -7,9 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/entries.h"
-#include "executor/helpers/base/hostfile.h"
 #include "executor/helpers/containers/filter.h"
+#include "executor/lib/host/hostfile.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/util/entries.h"
 
 #define MAX_FILE_BYTES ((size_t)1 << 20)
 #define CURE "correct it, or run without containers"

@@ -6,9 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/confine.h"
-#include "executor/helpers/base/enginestore.h"
 #include "executor/helpers/containers/filter.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/service/confine.h"
+#include "executor/lib/store/enginestore.h"
 
 #define MAX_LABEL_BYTES (16 << 20)
 #define LAST_WORDS_BYTES 600

@@ -4,8 +4,8 @@
 
 #include <sys/socket.h>
 
-#include "executor/common/common.h"
-#include "executor/helpers/base/buffer.h"
+#include "executor/lib/util/buffer.h"
+#include "executor/lib/util/util.h"
 
 /* x11.c */
 #define X11_HEADER_BYTES 12

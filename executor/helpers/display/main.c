@@ -12,10 +12,11 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/confine.h"
-#include "executor/helpers/base/loop.h"
-#include "executor/helpers/base/service.h"
 #include "executor/helpers/display/display.h"
+#include "executor/lib/net/loop.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/service/confine.h"
+#include "executor/lib/service/service.h"
 
 #define MAX_AUTHORITY_BYTES ((size_t)1 << 20)
 #define X11_FIRST_PORT 6000

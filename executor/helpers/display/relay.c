@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/relay.h"
 #include "executor/helpers/display/display.h"
+#include "executor/lib/net/relay.h"
 
 enum { CHUNK_BYTES = 32 << 10, MAX_DESCRIPTORS = 128, MAX_PASSAGES = 512 };
 

@@ -4,10 +4,11 @@
 #include <sys/random.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/confine.h"
-#include "executor/helpers/base/doors.h"
-#include "executor/helpers/base/loop.h"
-#include "executor/helpers/base/service.h"
+#include "executor/lib/net/doors.h"
+#include "executor/lib/net/loop.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/service/confine.h"
+#include "executor/lib/service/service.h"
 
 static struct service service;
 static json_t *greeting;

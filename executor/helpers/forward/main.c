@@ -3,9 +3,9 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "executor/helpers/base/confine.h"
-#include "executor/helpers/base/dial.h"
-#include "executor/helpers/base/service.h"
+#include "executor/lib/net/dial.h"
+#include "executor/lib/service/confine.h"
+#include "executor/lib/service/service.h"
 
 /* A server on "localhost" may have bound either family, so both are tried: the client's first. */
 struct destination {

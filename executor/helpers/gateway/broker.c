@@ -12,8 +12,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/confine.h"
 #include "executor/helpers/gateway/gateway.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/service/confine.h"
 
 #define LOOPBACK_INDEX 1
 #define SOCKET_FLAGS (SOCK_CLOEXEC | SOCK_NONBLOCK)

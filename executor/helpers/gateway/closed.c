@@ -7,8 +7,8 @@
 #include <netinet/tcp.h>
 #include <stdlib.h>
 
-#include "executor/helpers/base/relay.h"
 #include "executor/helpers/gateway/gateway.h"
+#include "executor/lib/net/relay.h"
 
 struct reset {
 	struct iphdr ip;

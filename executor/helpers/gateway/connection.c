@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/base/relay.h"
 #include "executor/helpers/gateway/gateway.h"
+#include "executor/lib/net/relay.h"
 
 enum { CLIENTS_TURN_MS = 250, SERVERS_TURN_MS = 3000 };
 

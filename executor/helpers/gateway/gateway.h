@@ -5,9 +5,9 @@
 #ifndef SNUG_GATEWAY_H
 #define SNUG_GATEWAY_H
 
-#include "executor/helpers/base/hosts.h"
-#include "executor/helpers/base/http.h"
-#include "executor/helpers/base/service.h"
+#include "executor/lib/net/hosts.h"
+#include "executor/lib/net/http.h"
+#include "executor/lib/service/service.h"
 
 #define BAD_CONFIG "cannot understand the plan's config; compile the plan again"
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/confine.h"
 #include "executor/helpers/gateway/gateway.h"
+#include "executor/lib/service/confine.h"
 
 static void load_list(struct host_list *list, json_t *entries)
 {

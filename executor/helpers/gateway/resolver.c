@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/base/relay.h"
 #include "executor/helpers/gateway/gateway.h"
+#include "executor/lib/net/relay.h"
 
 enum { MAX_FORWARDED = 256, PATIENCE_MS = 10000 };
 

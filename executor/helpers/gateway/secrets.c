@@ -8,8 +8,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/hostprog.h"
 #include "executor/helpers/gateway/gateway.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/plan/variables.h"
 
 #define MAX_VALUE_BYTES ((size_t)16 << 10)
 #define MAX_FILE_BYTES ((size_t)1 << 20)

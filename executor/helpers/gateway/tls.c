@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/base/confine.h"
-#include "executor/helpers/base/hostprog.h"
 #include "executor/helpers/gateway/authority.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/service/confine.h"
 
 #define BEGIN "-----BEGIN CERTIFICATE-----"
 #define END "-----END CERTIFICATE-----"

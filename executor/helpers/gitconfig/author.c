@@ -6,10 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/base/hostfile.h"
-#include "executor/helpers/base/hostprog.h"
 #include "executor/helpers/gitconfig/author.h"
 #include "executor/helpers/gitconfig/glob.h"
+#include "executor/lib/host/hostfile.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/plan/variables.h"
 
 #define MAX_INCLUDE_DEPTH 10
 #define MAX_CONFIG ((size_t)1 << 20)

@@ -2,7 +2,7 @@
 #ifndef SNUG_GIT_AUTHOR_H
 #define SNUG_GIT_AUTHOR_H
 
-#include "executor/helpers/base/service.h"
+#include "executor/lib/service/service.h"
 
 /* Each is the caller's to free, or NULL. */
 struct author {

@@ -1,8 +1,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "executor/common/common.h"
 #include "executor/helpers/gitconfig/glob.h"
+#include "executor/lib/util/util.h"
 
 /* NULL after the last. */
 static const char *next_component(const char *path)

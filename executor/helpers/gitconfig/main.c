@@ -2,8 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/base/buffer.h"
 #include "executor/helpers/gitconfig/author.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/util/buffer.h"
 
 struct config {
 	const char *name, *email, *signing_key, *gh_host;

@@ -1,7 +1,8 @@
 /* Gives the outer user namespace of a sandbox with containers its subordinate ids. */
-#include "executor/helpers/base/hostprog.h"
-#include "executor/helpers/base/service.h"
-#include "executor/helpers/base/subids.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/host/subids.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/service/service.h"
 
 int main(void)
 {

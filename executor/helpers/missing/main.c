@@ -7,8 +7,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/hostprog.h"
-#include "executor/helpers/base/service.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/service/service.h"
 
 static json_t *ask(const struct service *service, const char *command)
 {

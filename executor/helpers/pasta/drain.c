@@ -4,8 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/loop.h"
 #include "executor/helpers/pasta/pasta.h"
+#include "executor/lib/net/loop.h"
 
 enum { LONGEST_MS = 10000, PATIENCE_MS = 2000, STEP_MS = 2 };
 

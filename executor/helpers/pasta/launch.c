@@ -7,9 +7,9 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/hostprog.h"
-#include "executor/helpers/base/loop.h"
 #include "executor/helpers/pasta/pasta.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/net/loop.h"
 
 #define START_TIMEOUT_MS 20000
 #define MAX_ARGUMENTS 64

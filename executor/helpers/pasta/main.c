@@ -1,9 +1,9 @@
 /* The internet without the host: runs pasta, seals the host's addresses off, and forwards DNS. */
 #include <unistd.h>
 
-#include "executor/helpers/base/confine.h"
-#include "executor/helpers/base/hostprog.h"
 #include "executor/helpers/pasta/pasta.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/service/confine.h"
 
 int main(void)
 {

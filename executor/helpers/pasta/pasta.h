@@ -5,8 +5,8 @@
 #include <stdint.h>
 #include <sys/socket.h>
 
-#include "executor/helpers/base/reader.h"
-#include "executor/helpers/base/service.h"
+#include "executor/lib/service/service.h"
+#include "executor/lib/util/reader.h"
 
 #define TAP_NAME "snug0"
 #define GATEWAY_IPV4 "198.19.255.1"

@@ -11,9 +11,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/confine.h"
-#include "executor/helpers/base/dial.h"
 #include "executor/helpers/pasta/pasta.h"
+#include "executor/lib/net/dial.h"
+#include "executor/lib/service/confine.h"
 
 enum { MAX_QUERY_BYTES = 4096, MAX_WAITING = 1024, QUERY_BATCH = 64 };
 /* Of the client's timeout, for a server that is not the last: all three are asked within it. */

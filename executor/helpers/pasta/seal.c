@@ -7,8 +7,8 @@
 #include <errno.h>
 #include <linux/rtnetlink.h>
 
-#include "executor/helpers/base/loop.h"
 #include "executor/helpers/pasta/pasta.h"
+#include "executor/lib/net/loop.h"
 
 /* clang-format off */
 static const struct prefix always_sealed[] = {

@@ -12,9 +12,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/buffer.h"
-#include "executor/helpers/base/hostprog.h"
 #include "executor/helpers/pasta/pasta.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/util/buffer.h"
 
 static int netlink = -1;
 static int tap;

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "executor/helpers/selftest/probe.h"
+#include "executor/lib/plan/variables.h"
 
 static bool is_among(const char *kind, const char *kinds)
 {

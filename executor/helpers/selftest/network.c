@@ -9,6 +9,7 @@
 #include <sys/un.h>
 
 #include "executor/helpers/selftest/probe.h"
+#include "executor/lib/plan/variables.h"
 
 static bool mode_is(const struct probe *probe, const char *mode)
 {

@@ -5,7 +5,7 @@
 #ifndef SNUG_SELFTEST_PROBE_H
 #define SNUG_SELFTEST_PROBE_H
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 struct probe {
 	json_t *plan; /* /snug/plan.json */

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "executor/helpers/selftest/probe.h"
+#include "executor/lib/plan/variables.h"
 
 void probe_namespaces(struct probe *probe)
 {

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "executor/helpers/selftest/probe.h"
+#include "executor/lib/plan/variables.h"
 
 #define SECONDS_FOR_A_CALL 5
 

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <sys/un.h>
 
-#include "executor/common/common.h"
-#include "executor/helpers/base/relay.h"
 #include "executor/helpers/ssh-filter/filter.h"
+#include "executor/lib/net/relay.h"
+#include "executor/lib/util/util.h"
 
 #define LENGTH_BYTES 4
 #define MAX_FRAME (LENGTH_BYTES + AGENT_MAX_MESSAGE)

@@ -5,8 +5,8 @@
 #include <openssl/param_build.h>
 #include <string.h>
 
-#include "executor/common/common.h"
 #include "executor/helpers/ssh-filter/hostkey.h"
+#include "executor/lib/util/util.h"
 
 /* Room for RSA at 16,384 bits, which is OpenSSH's own limit. */
 #define MAX_PART 2049

@@ -2,7 +2,7 @@
 #ifndef SNUG_SSH_HOSTKEY_H
 #define SNUG_SSH_HOSTKEY_H
 
-#include "executor/helpers/base/reader.h"
+#include "executor/lib/util/reader.h"
 
 /* Keeps OpenSSL from looking for files later. Call it before confine. */
 void host_key_prepare(void);

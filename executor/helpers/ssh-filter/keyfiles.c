@@ -1,9 +1,9 @@
 #include <sodium.h>
 #include <string.h>
 
-#include "executor/common/common.h"
 #include "executor/helpers/ssh-filter/keyfiles.h"
 #include "executor/helpers/ssh-filter/policy.h"
+#include "executor/lib/util/util.h"
 
 #define MAX_KEY 16384
 #define BASE64 sodium_base64_VARIANT_ORIGINAL

@@ -2,7 +2,7 @@
 #ifndef SNUG_SSH_KEYFILES_H
 #define SNUG_SSH_KEYFILES_H
 
-#include "executor/helpers/base/buffer.h"
+#include "executor/lib/util/buffer.h"
 
 /* Adds the wire form of the "TYPE BASE64 [COMMENT]" with which `text` starts, if it does. */
 MUST_CHECK bool key_parse(const char *text, struct buffer *key);

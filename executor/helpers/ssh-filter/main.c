@@ -4,14 +4,15 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/base/confine.h"
-#include "executor/helpers/base/hostfile.h"
-#include "executor/helpers/base/hostprog.h"
-#include "executor/helpers/base/loop.h"
-#include "executor/helpers/base/service.h"
 #include "executor/helpers/ssh-filter/filter.h"
 #include "executor/helpers/ssh-filter/hostkey.h"
 #include "executor/helpers/ssh-filter/keyfiles.h"
+#include "executor/lib/host/hostfile.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/net/loop.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/service/confine.h"
+#include "executor/lib/service/service.h"
 
 #define MAX_KEY_FILE ((size_t)64 << 10)
 #define MAX_KNOWN_HOSTS ((size_t)64 << 20)

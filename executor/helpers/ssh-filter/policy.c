@@ -1,8 +1,8 @@
 #include <string.h>
 
-#include "executor/common/common.h"
 #include "executor/helpers/ssh-filter/hostkey.h"
 #include "executor/helpers/ssh-filter/policy.h"
+#include "executor/lib/util/util.h"
 
 #define USERAUTH_REQUEST 50
 #define SSHSIG_MAGIC "SSHSIG"

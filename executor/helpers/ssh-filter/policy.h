@@ -2,7 +2,7 @@
 #ifndef SNUG_SSH_POLICY_H
 #define SNUG_SSH_POLICY_H
 
-#include "executor/helpers/base/buffer.h"
+#include "executor/lib/util/buffer.h"
 
 #define AGENT_MAX_MESSAGE ((size_t)256 << 10)
 #define MAX_SESSION_ID 64

@@ -7,10 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/confine.h"
-#include "executor/helpers/base/entries.h"
-#include "executor/helpers/base/service.h"
-#include "executor/helpers/base/stage/stage.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/service/confine.h"
+#include "executor/lib/service/service.h"
+#include "executor/lib/store/stage.h"
+#include "executor/lib/util/entries.h"
 
 struct tally {
 	size_t changes, held;

@@ -6,8 +6,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/confine.h"
 #include "executor/helpers/terminal/terminal.h"
+#include "executor/lib/service/confine.h"
 
 /* A shell gives a running job the terminal without any signal. */
 #define LOOK_AGAIN_MS 200

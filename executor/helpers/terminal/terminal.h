@@ -10,7 +10,7 @@
 
 #include <termios.h>
 
-#include "executor/helpers/base/service.h"
+#include "executor/lib/service/service.h"
 
 struct passage {
 	char bytes[16384];

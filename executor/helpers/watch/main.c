@@ -4,11 +4,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/confine.h"
-#include "executor/helpers/base/entries.h"
-#include "executor/helpers/base/repository.h"
-#include "executor/helpers/base/service.h"
 #include "executor/helpers/watch/watch.h"
+#include "executor/lib/host/repository.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/service/confine.h"
+#include "executor/lib/service/service.h"
+#include "executor/lib/util/entries.h"
 
 /* For each watched path, so that a flood below one cannot push another off the screen. */
 enum { MAX_LINES = 10 };

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "executor/helpers/base/entries.h"
 #include "executor/helpers/watch/watch.h"
+#include "executor/lib/util/entries.h"
 
 static json_t *entries_of(const char *path)
 {

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "executor/helpers/base/entries.h"
 #include "executor/helpers/watch/watch.h"
+#include "executor/lib/util/entries.h"
 
 static char *stamp_of(const struct stat *s)
 {

@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 /* snapshot.c */
 /*

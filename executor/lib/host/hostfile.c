@@ -6,7 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/hostfile.h"
+#include "executor/lib/host/hostfile.h"
 
 #define MAX_LINKS 40
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"

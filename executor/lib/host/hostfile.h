@@ -2,7 +2,7 @@
 #ifndef SNUG_HOSTFILE_H
 #define SNUG_HOSTFILE_H
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 /* Whether an absolute path, or a directory or link on its way, lies in one of `writable`. */
 bool path_passes_through(const json_t *writable, const char *path);

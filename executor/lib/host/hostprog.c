@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/hostfile.h"
-#include "executor/helpers/base/hostprog.h"
+#include "executor/lib/host/hostfile.h"
+#include "executor/lib/host/hostprog.h"
 
 #define MAX_OUTPUT ((size_t)64 << 20)
 

@@ -2,7 +2,7 @@
 #ifndef SNUG_HOSTPROG_H
 #define SNUG_HOSTPROG_H
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 /*
  * Cuts this process's PATH down to the absolute entries that lie in none of `writable` (an array

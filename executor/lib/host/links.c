@@ -13,7 +13,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "executor/common/common.h"
+#include "executor/lib/host/links.h"
 
 #define MAX_LINKS 40
 

@@ -1,4 +1,4 @@
-#include "executor/helpers/base/repository.h"
+#include "executor/lib/host/repository.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -7,7 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "executor/helpers/base/entries.h"
+#include "executor/lib/util/entries.h"
 
 #define MAX_FILE_BYTES ((size_t)1 << 20)
 enum { MAX_DEPTH = 128 };

@@ -5,7 +5,7 @@
 #ifndef SNUG_REPOSITORY_H
 #define SNUG_REPOSITORY_H
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 /* Sets of paths. Start with two empty objects. */
 struct repository {

@@ -8,8 +8,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/hostprog.h"
-#include "executor/helpers/base/subids.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/host/subids.h"
 
 #define MAX_FILE_BYTES ((size_t)64 << 20)
 

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 enum id_kind { USER_IDS, GROUP_IDS };
 

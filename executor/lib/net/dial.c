@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/common/common.h"
-#include "executor/helpers/base/dial.h"
-#include "executor/helpers/base/relay.h"
+#include "executor/lib/net/dial.h"
+#include "executor/lib/net/relay.h"
+#include "executor/lib/util/util.h"
 
 struct dial {
 	int client;

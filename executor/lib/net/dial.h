@@ -2,7 +2,7 @@
 #ifndef SNUG_DIAL_H
 #define SNUG_DIAL_H
 
-#include "executor/helpers/base/stream.h"
+#include "executor/lib/net/stream.h"
 
 #define DIAL_MAX_ADDRESSES 3
 

@@ -1,7 +1,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/doors.h"
+#include "executor/lib/net/doors.h"
+#include "executor/lib/plan/variables.h"
 
 char *doors_name_prefix(const char *target)
 {

@@ -10,7 +10,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 /* A run's name is this and a random ending, so that no other user can take it first. */
 char *doors_name_prefix(const char *target);

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/common/common.h"
-#include "executor/helpers/base/hosts.h"
+#include "executor/lib/net/hosts.h"
+#include "executor/lib/util/util.h"
 
 #define DIGITS "0123456789"
 #define MAX_LABEL 63

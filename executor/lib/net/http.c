@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/common/common.h"
-#include "executor/helpers/base/http.h"
-#include "executor/helpers/base/relay.h"
+#include "executor/lib/net/http.h"
+#include "executor/lib/net/relay.h"
+#include "executor/lib/util/util.h"
 
 enum request_stage { AWAITING_HEAD, COLLECTING, STREAMING, SENT };
 enum proxy_state { SERVING, SWITCHING, CLOSING };

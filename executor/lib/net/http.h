@@ -6,8 +6,8 @@
 #ifndef SNUG_HTTP_H
 #define SNUG_HTTP_H
 
-#include "executor/helpers/base/message.h"
-#include "executor/helpers/base/stream.h"
+#include "executor/lib/net/message.h"
+#include "executor/lib/net/stream.h"
 
 #define HTTP_MAX_COLLECTED_BYTES ((size_t)1 << 20)
 

@@ -7,8 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "executor/common/common.h"
-#include "executor/helpers/base/loop.h"
+#include "executor/lib/net/loop.h"
+#include "executor/lib/util/util.h"
 
 enum { BATCH = 64, ACCEPT_RETRY_MS = 50, LINGER_MS = 1000 };
 

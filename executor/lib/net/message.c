@@ -3,8 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "executor/common/common.h"
-#include "executor/helpers/base/message.h"
+#include "executor/lib/net/message.h"
+#include "executor/lib/util/util.h"
 
 enum { PROCEED = 0, SKIP_BODY = 1, MALFORMED = -1 };
 

@@ -4,7 +4,7 @@
 
 #include <llhttp.h>
 
-#include "executor/helpers/base/buffer.h"
+#include "executor/lib/util/buffer.h"
 
 #define HTTP_MAX_HEAD_BYTES ((size_t)64 << 10)
 

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
-#include "executor/common/common.h"
-#include "executor/helpers/base/relay.h"
+#include "executor/lib/net/relay.h"
+#include "executor/lib/util/util.h"
 
 struct relay {
 	struct stream *one, *other;

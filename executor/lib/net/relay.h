@@ -2,7 +2,7 @@
 #ifndef SNUG_RELAY_H
 #define SNUG_RELAY_H
 
-#include "executor/helpers/base/stream.h"
+#include "executor/lib/net/stream.h"
 
 /* How many steps one connection takes before the others get their turn. */
 #define RELAY_ROUNDS 16

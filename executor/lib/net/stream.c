@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "executor/common/common.h"
-#include "executor/helpers/base/stream.h"
+#include "executor/lib/net/stream.h"
+#include "executor/lib/util/util.h"
 
 #define SPLICE_BYTES (256 << 10)
 

@@ -4,8 +4,8 @@
 
 #include <sys/socket.h>
 
-#include "executor/helpers/base/buffer.h"
-#include "executor/helpers/base/loop.h"
+#include "executor/lib/net/loop.h"
+#include "executor/lib/util/buffer.h"
 
 #define STREAM_CHUNK ((size_t)64 << 10)
 

@@ -1,7 +1,7 @@
 #include <sodium.h>
 #include <string.h>
 
-#include "executor/common/common.h"
+#include "executor/lib/plan/variables.h"
 
 char *sha256_hex(const char *text)
 {

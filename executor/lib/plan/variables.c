@@ -4,26 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "executor/common/common.h"
-
-const char *path_within(const char *path, const char *directory)
-{
-	size_t length = strcmp(directory, "/") == 0 && path[1] ? 0 : strlen(directory);
-
-	if (strncmp(path, directory, length) != 0 || (path[length] && path[length] != '/'))
-		return NULL;
-	return path + length;
-}
-
-char *installed_path(const char *relative)
-{
-	AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
-
-	if (!program)
-		die("cannot find snug's own programs: /proc/self/exe: %m; mount /proc");
-	*strrchr(program, '/') = '\0';
-	return format("%s/../%s", program, relative);
-}
+#include "executor/lib/plan/variables.h"
 
 const char *variable(const json_t *variables, const char *name)
 {

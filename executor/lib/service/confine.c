@@ -13,8 +13,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "executor/common/common.h"
-#include "executor/helpers/base/confine.h"
+#include "executor/lib/service/confine.h"
+#include "executor/lib/util/util.h"
 
 #define ANY_SOCKET (CONFINE_INET | CONFINE_UNIX | CONFINE_NETLINK)
 #define OPEN_TO_CHANGE (O_ACCMODE | O_CREAT | O_TRUNC)

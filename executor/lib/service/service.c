@@ -7,8 +7,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/loop.h"
-#include "executor/helpers/base/service.h"
+#include "executor/lib/net/loop.h"
+#include "executor/lib/service/service.h"
 
 void service_open_with_streams(struct service *service)
 {
@@ -20,7 +20,8 @@ void service_open_with_streams(struct service *service)
 	signal(SIGPIPE, SIG_IGN);
 	if (fcntl(SERVICE_CONTROL_FD, F_SETFD, FD_CLOEXEC) < 0)
 		die("only snugx starts this program; see snugx(1)");
-	*service = (struct service){ .reply = json_pack("{s{}s{}}", "files", "environ") };
+	*service = (struct service){ .reply = json_pack("{s{} s{} s{} s[]}", "files", "environ",
+							"stores", "restrict") };
 	introduction = receive_json(SERVICE_CONTROL_FD);
 	/* Without one the launch has failed elsewhere, and that has been said. */
 	if (!introduction)
@@ -69,6 +70,25 @@ void service_give_file(struct service *service, const char *at, const char *text
 void service_give_variable(struct service *service, const char *name, const char *value)
 {
 	give(service, "environ", name, value);
+}
+
+void service_give_store(struct service *service, const char *at, const char *path)
+{
+	give(service, "stores", at, path);
+}
+
+void service_restrict(struct service *service, const char *kind, const char *path)
+{
+	json_t *entry = json_pack("{ss ss}", "kind", kind, "at", path);
+
+	if (json_array_append_new(json_object_get(service->reply, "restrict"), entry) < 0)
+		die("cannot %s %s: its name is not UTF-8; rename it", kind, path);
+}
+
+void service_report(const json_t *event)
+{
+	if (!send_json(SERVICE_CONTROL_FD, event))
+		warning("cannot report to snugx: %m");
 }
 
 void service_ready(struct service *service)

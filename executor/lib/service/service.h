@@ -2,7 +2,7 @@
 #ifndef SNUG_SERVICE_H
 #define SNUG_SERVICE_H
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 /* Readable (at its end) once the run is over. */
 #define SERVICE_CONTROL_FD 3
@@ -31,6 +31,15 @@ void service_open_with_streams(struct service *service);
 void service_give_file(struct service *service, const char *at, const char *text);
 /* The value of a variable that the plan takes from this service. */
 void service_give_variable(struct service *service, const char *name, const char *value);
+/* The directory that holds the layers of the staged mount whose "at" in the plan is `at`. */
+void service_give_store(struct service *service, const char *at, const char *path);
+/*
+ * Has init "pin", "protect" or "hide" a path of the sandbox (not a template) once the plan's own
+ * mounts stand, in the order of these calls. An absent path is skipped; a link on the way refuses.
+ */
+void service_restrict(struct service *service, const char *kind, const char *path);
+/* After service_ready: snugx writes `event`, which has an "event", to --status-fd at the end. */
+void service_report(const json_t *event);
 /* Lets the launch go on. */
 void service_ready(struct service *service);
 /* Says that it is ready only once the event loop is, and runs that until the run ends. */

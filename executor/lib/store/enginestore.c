@@ -2,8 +2,8 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "executor/common/common.h"
-#include "executor/helpers/base/enginestore.h"
+#include "executor/lib/store/enginestore.h"
+#include "executor/lib/util/util.h"
 
 bool store_lock(int lock_file, enum store_lock which, short type, bool wait)
 {

@@ -3,7 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "executor/helpers/base/stage/stage.h"
+#include "executor/lib/store/stage.h"
 
 /* In a git directory, each with all that is below it. */
 static const char *const git_data[] = {

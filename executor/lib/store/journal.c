@@ -12,8 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/entries.h"
-#include "executor/helpers/base/stage/stage.h"
+#include "executor/lib/store/stage.h"
+#include "executor/lib/util/entries.h"
 
 /* Half a record would run into the next one. */
 static bool add(struct stage *stage, const char *record)

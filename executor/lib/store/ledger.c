@@ -11,8 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/entries.h"
-#include "executor/helpers/base/stage/stage.h"
+#include "executor/lib/store/stage.h"
+#include "executor/lib/util/entries.h"
 
 #define NOTHING "-"
 #define OR_NOTHING "?"

@@ -7,8 +7,8 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/entries.h"
-#include "executor/helpers/base/stage/stage.h"
+#include "executor/lib/store/stage.h"
+#include "executor/lib/util/entries.h"
 
 #define READABLE (S_IRUSR | S_IXUSR)
 

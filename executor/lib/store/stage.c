@@ -1,5 +1,5 @@
 /* A stage's directory: its lock, its files and their removal. */
-#include "executor/helpers/base/stage/stage.h"
+#include "executor/lib/store/stage.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "executor/helpers/base/entries.h"
+#include "executor/lib/util/entries.h"
 
 /* The helper of a run that was just killed may need a moment to let go. */
 enum { LOCK_TRIES = 30, LOCK_PAUSE_MICROSECONDS = 10000 };

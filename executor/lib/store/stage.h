@@ -8,7 +8,7 @@
 
 #include <sys/stat.h>
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 #define STAGE_MAX_DEPTH 128
 #define OPAQUE_ATTRIBUTE "user.overlay.opaque"

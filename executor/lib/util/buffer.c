@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/base/buffer.h"
+#include "executor/lib/util/buffer.h"
 
 static bool make_room(struct buffer *buffer, size_t extra)
 {

@@ -2,7 +2,7 @@
 #ifndef SNUG_BUFFER_H
 #define SNUG_BUFFER_H
 
-#include "executor/helpers/base/reader.h"
+#include "executor/lib/util/reader.h"
 
 #define BUFFER_MAX_BYTES ((size_t)4 << 20)
 

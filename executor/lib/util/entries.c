@@ -1,4 +1,4 @@
-#include "executor/helpers/base/entries.h"
+#include "executor/lib/util/entries.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -4,7 +4,7 @@
 
 #include <time.h>
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 #define DIRECTORY_FLAGS (O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC)
 

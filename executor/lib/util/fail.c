@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 const char *program_name = "snugx";
 int failure_status = EXIT_REFUSED;

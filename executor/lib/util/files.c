@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 void close_fd(int *fd)
 {

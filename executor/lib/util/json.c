@@ -1,5 +1,6 @@
-/* Reading a plan whose shape has been checked. */
-#include "executor/snugx.h"
+#include "executor/lib/util/json.h"
+
+#include <string.h>
 
 json_t *member(const json_t *object, const char *key)
 {

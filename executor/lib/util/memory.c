@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "executor/common/common.h"
+#include "executor/lib/util/util.h"
 
 void *allocate(size_t count, size_t size)
 {

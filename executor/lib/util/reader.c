@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "executor/helpers/base/reader.h"
+#include "executor/lib/util/reader.h"
 
 bool read_bytes(struct reader *reader, size_t length, struct reader *field)
 {

@@ -1,6 +1,6 @@
-/* What snugx, snugc and the helpers must do alike. Returned strings are the caller's to free. */
-#ifndef SNUG_COMMON_H
-#define SNUG_COMMON_H
+/* Plumbing that every program of snug uses. Returned strings are the caller's to free. */
+#ifndef SNUG_UTIL_H
+#define SNUG_UTIL_H
 
 #include <jansson.h>
 #include <stdbool.h>
@@ -13,10 +13,6 @@
 #define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
 
 #define SNUG_VERSION "0.1.0"
-#define PLAN_FORMAT 1
-#define PLAN_MAX_BYTES ((size_t)16 << 20)
-#define PLAN_MAX_DEPTH 128
-#define PLAN_MAX_MOUNTS 10000
 
 enum { EXIT_TIME_LIMIT = 124, EXIT_REFUSED, EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND };
 
@@ -45,33 +41,10 @@ bool receive_fd(int socket, int *fd);
 bool send_json(int socket, const json_t *object);
 json_t *receive_json(int socket);
 
-/* places.c */
+/* paths.c */
 /* The rest of `path` ("" or "/...") if it is `directory` or below it, or else NULL. */
 const char *path_within(const char *path, const char *directory);
 /* A path under the prefix, such as "libexec/snug/pasta", for a program that runs from bin/. */
 char *installed_path(const char *relative);
-/* A new object with the caller's "home" (resolved), and snug's "config", "state" and "data". */
-json_t *user_variables(void);
-/* Borrowed from `variables`; NULL if it is not bound. */
-const char *variable(const json_t *variables, const char *name);
-void bind_variable(json_t *variables, const char *name, const char *value);
-/* Replaces each {name} once, and {{ with {. Dies on a name that is not bound. */
-char *expand(const json_t *variables, const char *template);
-
-/* links.c */
-struct link_rule {
-	const char *home;
-	json_t *writable; /* the set of the target and the writable grants */
-	bool (*also)(const struct link_rule *rule, const char *link); /* snugc follows more */
-};
-/* The path without links, or NULL if it has one that a sandbox could have planted. */
-char *follow_host_links(const struct link_rule *rule, const char *path);
-/* An O_PATH descriptor, or -1. With O_NOFOLLOW the last component may be a link. */
-int open_without_links(int root, const char *path, int flags);
-
-/* store.c */
-char *sha256_hex(const char *text);
-/* Binds "target", a resolved path, and "store", the directory kept for that target. */
-void bind_target(json_t *variables, const char *target);
 
 #endif

@@ -1,7 +1,7 @@
 /* A bind mount shows one directory at two paths. The host's mount table tells which. */
 #include <stdint.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 struct host_mount {
 	const char *device, *root, *at; /* "/" is written "", so that paths can be joined */

@@ -2,7 +2,7 @@
 #include <grp.h>
 #include <pwd.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 static void bind_account(const struct run *run)
 {

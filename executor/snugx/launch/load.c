@@ -1,5 +1,5 @@
 /* Reads a plan and checks its shape, so that the other steps can take its members on trust. */
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 #define MAX_KEYS 16
 

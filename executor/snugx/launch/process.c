@@ -4,7 +4,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 pid_t spawn(int namespaces, int *channel)
 {

@@ -1,5 +1,5 @@
 /* Turns the plan's mounts into this host's: expanded, free of links, guarded and in order. */
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 static const char *const kind_names[] = {
 	[KIND_RO] = "ro",	    [KIND_RW] = "rw",	      [KIND_DEV] = "dev",

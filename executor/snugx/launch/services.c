@@ -5,7 +5,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 #define CONTROL_FD 3
 

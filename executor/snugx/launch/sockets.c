@@ -2,7 +2,7 @@
 #include <netdb.h>
 #include <sys/un.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 #define FIRST_ACTIVATED_FD 3
 

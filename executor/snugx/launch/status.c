@@ -2,7 +2,7 @@
 #include <sys/capability.h>
 #include <sys/prctl.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 json_t *namespace_identities(void)
 {

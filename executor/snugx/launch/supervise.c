@@ -1,7 +1,7 @@
 /* What snugx does on the host while the sandbox runs, and after it has ended. */
 #include <sys/wait.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 /* A signal that the caller ignores, as under nohup, stays ignored here and in the command. */
 void signals_catch(struct run *run)

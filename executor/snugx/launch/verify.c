@@ -1,7 +1,7 @@
 /* Ed25519 in OpenSSH's SSHSIG form (PROTOCOL.sshsig), with one choice for each of its options. */
 #include <sodium.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 /* All is fixed but the key and the signature, so a blob is compared rather than parsed. */
 #define KEY_TYPE "\0\0\0\013ssh-ed25519"

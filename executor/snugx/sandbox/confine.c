@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 #define SCOPE_ABSTRACT_UNIX_SOCKET 1
 

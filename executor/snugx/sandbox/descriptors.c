@@ -2,7 +2,7 @@
 #include <linux/major.h>
 #include <sys/sysmacros.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 void descriptors_keep(struct run *run, int fd)
 {

@@ -1,5 +1,5 @@
 /* Replaces the host's environment with the plan's. This runs inside the new root. */
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 /* `chosen` holds NAME=value by name. A variable with no value stays unset. */
 static void choose_variable(json_t *chosen, const char *name, const char *value)

@@ -2,7 +2,7 @@
 #include <sched.h>
 #include <sys/ioctl.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 /* The host's /proc is still in view, and it names this process as the helpers know it. */
 static pid_t pid_on_host(void)

@@ -1,5 +1,5 @@
 /* Builds each kind of mount. A path is opened once, and that descriptor is what gets mounted. */
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 #define READ_ONLY (MOUNT_ATTR_RDONLY | MOUNT_ATTR_NODEV)
 

@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <sys/ioctl.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 void map_ids(const struct run *run, uid_t outer_uid, gid_t outer_gid)
 {

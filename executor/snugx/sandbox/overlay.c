@@ -1,7 +1,7 @@
 /* Writable layers that are not the host's own directory: thrown away, staged, or a cache. */
 #include <sys/xattr.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 static int open_layer(int parent, const char *name, mode_t mode)
 {

@@ -10,7 +10,7 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 enum { RELAY_FD = STDIN_FILENO, PTY_FD = STDOUT_FILENO };
 

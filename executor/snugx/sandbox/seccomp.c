@@ -4,7 +4,7 @@
 #include <seccomp.h>
 #include <sys/prctl.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 #define X32_BIT 0x40000000U
 

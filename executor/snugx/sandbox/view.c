@@ -2,7 +2,7 @@
 #include <stdint.h>
 #include <sys/syscall.h>
 
-#include "executor/snugx.h"
+#include "executor/snugx/snugx.h"
 
 /* glibc has the new mount API only from 2.36; before that, <sys/mount.h> clashes with the kernel's.
  */

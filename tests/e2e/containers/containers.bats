@@ -2,8 +2,8 @@
 # Containers, with the real podman and docker.
 # shellcheck disable=SC2016
 
-load lib/common
-load lib/engine
+load ../lib/common
+load ../lib/engine
 
 setup_file() { make_root_archive; }
 setup() { engine_setup; }

@@ -2,9 +2,9 @@
 # What doctor and fix say of a host's podman and subordinate ids.
 # shellcheck disable=SC2016
 
-load lib/common
-load lib/engine
-load lib/world
+load ../lib/common
+load ../lib/engine
+load ../lib/world
 
 setup_file() { make_root_archive; }
 setup() { engine_setup; }

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016
 
-load lib/common
+load ../lib/common
 
 setup() {
 	common_setup

@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
 # allow_hosts and deny_hosts, on the wire.
 
-load lib/common
-load lib/world
-load lib/gateway
+load ../lib/common
+load ../lib/world
+load ../lib/gateway
 
 @test "a listed name is reached over HTTP, TLS and a plain socket, and the run is silent" {
 	allow a.test a.test:7000

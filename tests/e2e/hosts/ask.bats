@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
 # ask_hosts and `snugc ask`.
 
-load lib/common
-load lib/world
-load lib/gateway
+load ../lib/common
+load ../lib/world
+load ../lib/gateway
 
 # start_asker DIR: its answers are what is written to descriptor 8.
 start_asker() {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What the compiler and the reports make of lists of hosts and of secrets.
 
-load lib/common
+load ../lib/common
 
 # refused WORDS PROFILES LINE...
 refused() {

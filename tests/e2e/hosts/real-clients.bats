@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
 # Real programs under a list of hosts, with no settings of their own.
 
-load lib/common
-load lib/world
-load lib/gateway
+load ../lib/common
+load ../lib/world
+load ../lib/gateway
 
 @test "Node's fetch reaches a listed name" {
 	need node

@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
 # secrets and identity.gh. Every token here is a dummy.
 
-load lib/common
-load lib/world
-load lib/gateway
+load ../lib/common
+load ../lib/world
+load ../lib/gateway
 
 VALUE=dummy-0123456789-value
 PLACEHOLDER=snug-secret-TOKEN-placeholder

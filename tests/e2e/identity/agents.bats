@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # What the agents are given. tests/slow/agents.bats runs the real programs.
 # shellcheck disable=SC2016 # the shell inside expands these
-load lib/common
-load lib/agents
+load ../lib/common
+load ../lib/agents
 
 # find_inside PROFILES TEXT: the files and environments inside that hold it.
 find_inside() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016 # the shell inside expands these
-load lib/common
+load ../lib/common
 
 setup() {
 	common_setup

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016 # the shell inside expands these
-load lib/common
-load lib/ssh
+load ../lib/common
+load ../lib/ssh
 
 setup() {
 	common_setup

@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # Logins through the filter, to real sshds in the mock network.
-load lib/common
-load lib/ssh
-load lib/world
+load ../lib/common
+load ../lib/ssh
+load ../lib/world
 
 # serve NAME PORT KEY-TYPE...
 serve() {

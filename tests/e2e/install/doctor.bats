@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Each broken host is made in namespaces, or under a filter, that end with the test.
-load lib/common
+load ../lib/common
 
 filtered() {
 	need python3

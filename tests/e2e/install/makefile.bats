@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The Makefile, as a new user and a packager meet it.
-load lib/common
+load ../lib/common
 
 setup() {
 	common_setup

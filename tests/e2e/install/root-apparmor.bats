@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # /etc/apparmor.d is covered, and apparmor_parser is a mock: nothing is loaded into the kernel.
-load lib/common
+load ../lib/common
 
 setup() {
 	common_setup

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-load lib/common
+load ../lib/common
 
 with_verdict() {
 	jq -r --arg verdict "$1" '.measurements[] | select(.verdict == $verdict) | .text' <<<"$output"

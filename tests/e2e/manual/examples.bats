@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # examples/team and examples/fresh-plan
-load lib/common
+load ../lib/common
 
 commit() {
 	git add -A && git -c user.name=t -c user.email=t@example.org commit -qm "$1"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The man pages and the completions, held against the programs.
-load lib/common
+load ../lib/common
 
 COMPLETIONS=$ROOT/docs/completions
 
@@ -16,7 +16,7 @@ page() {
 }
 
 verbs() {
-	sed -En 's/^\t\{ "([a-z]+)", verb_.*/\1/p' "$ROOT/compiler/verbs.c" | sort
+	sed -En 's/^\t\{ "([a-z]+)", verb_.*/\1/p' "$ROOT/compiler/cli/verbs.c" | sort
 }
 
 long_options() {
@@ -43,7 +43,7 @@ long_options() {
 	local text key
 
 	text=$(page snug-plan.5)
-	for key in $(sed -n '/^} shapes/,/^};/p' "$ROOT/executor/load.c" | grep -oE '"[a-z_]{2,}"' | tr -d '"'); do
+	for key in $(sed -n '/^} shapes/,/^};/p' "$ROOT/executor/snugx/launch/load.c" | grep -oE '"[a-z_]{2,}"' | tr -d '"'); do
 		grep -qw "$key" <<<"$text" || fail "snug-plan(5) lacks $key"
 	done
 }
@@ -52,7 +52,7 @@ long_options() {
 	local option file
 
 	assert_equal "$(items snugc.1 VERBS)" "$(verbs)"
-	for option in $(long_options "$ROOT/compiler" "$ROOT/executor/main.c"); do
+	for option in $(long_options "$ROOT/compiler" "$ROOT/executor/snugx/main.c"); do
 		grep -qF -- "\\-\\-${option//-/\\-}" "$ROOT"/docs/man/*.1 || fail "no man page has --$option"
 		for file in "$COMPLETIONS"/*; do
 			grep -qE -- "(--|-l )$option\b" "$file" || fail "$file lacks --$option"

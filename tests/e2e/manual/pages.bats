@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The README and docs/ say what is so.
 # shellcheck disable=SC2016
-load lib/common
+load ../lib/common
 
 # blocks LANGUAGE FILE: the fenced blocks, each ended by a NUL.
 blocks() {
@@ -65,15 +65,15 @@ blocks() {
 		if [[ $name == *.bats ]]; then
 			[[ -e $ROOT/tests/e2e/$name ]]
 		else
-			grep -qE "^[a-zA-Z_].*[ *]$name\(" "$ROOT"/executor/{,common/}*.c || fail "no function $name"
+			grep -rqE --include='*.c' "^[a-zA-Z_].*[ *]$name\(" "$ROOT/executor" || fail "no function $name"
 		fi
-	done < <(grep '^| ' "$ROOT/docs/auditing.md" | cut -d'|' -f3- | grep -oP '`\K[a-z_.]+(?=`)')
+	done < <(grep '^| ' "$ROOT/docs/auditing.md" | cut -d'|' -f3- | grep -oP '`\K[a-z_./-]+(?=`)')
 }
 
 @test "the messages under troubleshooting are snug's own" {
 	local message
 
-	cat "$ROOT"/executor/*.c "$ROOT"/compiler/{,lower/}*.c | tr -d '\n\t' | sed 's/" *"//g' >source
+	find "$ROOT"/{executor,compiler} -name '*.c' -exec cat {} + | tr -d '\n\t' | sed 's/" *"//g' >source
 	while read -r message; do
 		grep -qF -- "$message" source || fail "nothing says: $message"
 	done < <(sed -n '/^## Profiles/,/^## The host/p' "$ROOT/docs/troubleshooting.md" | grep -oP '^\| `\K[^`]+')

@@ -1,9 +1,9 @@
 #!/usr/bin/env bats
 # listen_names and `snugc proxy`.
 
-load lib/common
-load lib/world
-load lib/doors
+load ../lib/common
+load ../lib/world
+load ../lib/doors
 
 setup_file() {
 	world_start

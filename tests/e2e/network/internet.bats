@@ -2,8 +2,8 @@
 # @net and @net-host. Each test has a mock network of its own, which it may take apart.
 # shellcheck disable=SC2016 # the sandbox's shell expands these
 
-load lib/common
-load lib/world
+load ../lib/common
+load ../lib/world
 
 setup() {
 	common_setup

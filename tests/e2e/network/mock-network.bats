@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # The mock network itself: the other tests trust what it logs.
 
-load lib/common
-load lib/world
+load ../lib/common
+load ../lib/world
 
 @test "a user with no capabilities reaches the mocks by name, and they log it" {
 	world_start

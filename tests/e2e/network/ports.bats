@@ -1,8 +1,8 @@
 #!/usr/bin/env bats
 # host_ports and publish.
 
-load lib/common
-load lib/world
+load ../lib/common
+load ../lib/world
 
 setup_file() {
 	world_start

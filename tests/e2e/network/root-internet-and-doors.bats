@@ -2,7 +2,7 @@
 # The network of the machine's real root, and doors between users.
 # shellcheck disable=SC2016 # an inner shell expands these
 
-load lib/common
+load ../lib/common
 
 # Runs in a network that has nothing but loopback.
 offline() {

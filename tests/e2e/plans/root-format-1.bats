@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What version 0.1.0 stored must open in every later one. The stores are named for their paths, so
 # the home has to be where it was.
-load lib/common
+load ../lib/common
 
 setup() {
 	common_setup

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016
-load lib/common
+load ../lib/common
 
 setup() {
 	common_setup

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-load lib/common
+load ../lib/common
 
 builtins() {
 	snugc profile list --json | jq -r '.profiles[].name'

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016 # these are command lines to be judged
-load lib/common
+load ../lib/common
 
 # Runs snug on a terminal, and types $1 once it has asked.
 answering() {

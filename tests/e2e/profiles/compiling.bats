@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016
-load lib/common
+load ../lib/common
 
 # mistake LINES TEXT...: a profile of those lines is refused with each text, and no plan.
 mistake() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # `overlay`, `cache`, and what the toolchain profiles let in. tests/slow builds real projects.
-load lib/common
+load ../lib/common
 
 TOOLCHAINS=@c,@rust,@go,@node,@python,@java
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # snugc diff and snugc check
-load lib/common
+load ../lib/common
 
 # Compares the defaults plus one profile's lines with the defaults plus another's.
 compare() {

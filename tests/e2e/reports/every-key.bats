@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Every profile key, and every setting of a service, shows in the reports.
-load lib/common
+load ../lib/common
 
 # A key; what --dry-run shows; what --explain says; whether adding it widens (+), removing it does
 # (-), both do (~), or neither (=); and a profile's lines that use it.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # --explain and --dry-run
-load lib/common
+load ../lib/common
 
 section() (
 	set -o pipefail

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # snugc why, snugc learn, and what is said of a missing command
-load lib/common
+load ../lib/common
 
 # Saves the indented lines that the last `run` printed as the profile "advice".
 take_advice() {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # `watch`, @guard, `ro_entries` and @host-ro.
-load lib/common
+load ../lib/common
 
 setup() {
 	common_setup

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # @target-scratch, @target-review and `snugc changes`.
-load lib/common
-load lib/changes
+load ../lib/common
+load ../lib/changes
 
 @test "@target-scratch lets writes happen and throws them away" {
 	echo old >a

@@ -2,8 +2,8 @@
 # @wayland and @x11 with real clients, against headless servers in the mock network; and devices.
 # shellcheck disable=SC2016 # an inner shell expands these
 
-load lib/common
-load lib/world
+load ../lib/common
+load ../lib/world
 
 setup() {
 	common_setup

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What every sandbox is.
 # shellcheck disable=SC2016
-load lib/common
+load ../lib/common
 
 @test "a plan is compiled, and runs a real build" {
 	printf 'int main(void) { return 0; }\n' >a.c

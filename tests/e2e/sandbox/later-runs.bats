@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What one run leaves in the project must not widen the next.
 # shellcheck disable=SC2016 # the shell inside expands these
-load lib/common
+load ../lib/common
 
 @test "a link does not borrow another file's approval" {
 	echo private >~/notes

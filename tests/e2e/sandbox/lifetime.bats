@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Signals, limits, and what is left afterwards.
 # shellcheck disable=SC2016
-load lib/common
+load ../lib/common
 
 # Starts `sh -c SCRIPT` in a sandbox, as $pid, and waits for it to make the file "ready".
 start() {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-load lib/common
+load ../lib/common
 
 dump() {
 	snugx "$1" -- cat /proc/self/mountinfo "$PROJECT/nul" /proc/self/environ >"$TEST_DIR/dump"

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016
-load lib/common
+load ../lib/common
 
 kind_at() {
 	snugc "${@:2}" | jq -r --arg at "$1" '[.mounts[] | select(.at == $at).kind] | join(" ")'

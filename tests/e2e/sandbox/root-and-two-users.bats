@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # What differs for root, and between two users.
 # shellcheck disable=SC2016
-load lib/common
+load ../lib/common
 
 @test "root's sandbox builds a project, and has no capabilities" {
 	printf 'test:\n\t@touch made && grep CapEff /proc/self/status\n' >Makefile

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # @sys on roots that are laid out as other distributions are. One portable plan serves them all.
-load lib/common
+load ../lib/common
 
 # The programs of this host, made to find their loader and libraries in $LIBRARIES.
 add_programs() {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-load lib/common
+load ../lib/common
 
 setup_file() {
 	cc -D_GNU_SOURCE -o "$BATS_FILE_TMPDIR/calls" "$ROOT/tests/e2e/lib/calls.c"

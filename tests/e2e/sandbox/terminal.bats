@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-load lib/common
+load ../lib/common
 
 # Runs the Python on stdin with `t`, a bash on a pty of its own.
 at_terminal() {

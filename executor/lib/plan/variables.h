@@ -1,0 +1,20 @@
+/* The variables that a plan's templates name. Returned strings are the caller's to free. */
+#ifndef SNUG_PLAN_VARIABLES_H
+#define SNUG_PLAN_VARIABLES_H
+
+#include "executor/lib/util/util.h"
+
+/* A new object with the caller's "home" (resolved), and snug's "config", "state" and "data". */
+json_t *user_variables(void);
+/* Borrowed from `variables`; NULL if it is not bound. */
+const char *variable(const json_t *variables, const char *name);
+void bind_variable(json_t *variables, const char *name, const char *value);
+/* Replaces each {name} once, and {{ with {. Dies on a name that is not bound. */
+char *expand(const json_t *variables, const char *template);
+
+/* target.c */
+char *sha256_hex(const char *text);
+/* Binds "target", a resolved path, and "store", the directory kept for that target. */
+void bind_target(json_t *variables, const char *target);
+
+#endif
