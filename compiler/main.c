@@ -4,8 +4,12 @@
 #include <sys/stat.h>
 
 #include "compiler/cli/cli.h"
-#include "compiler/host/tools.h"
+#include "compiler/host/links.h"
+#include "compiler/host/save.h"
+#include "compiler/lower/compile.h"
+#include "compiler/lower/tools.h"
 #include "compiler/report/report.h"
+#include "compiler/sign/sign.h"
 
 enum action { WRITE = 'w', RUN = 'r', EXPLAIN = 'e', DRY_RUN = 'd' };
 

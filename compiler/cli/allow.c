@@ -2,6 +2,8 @@
 #include <stdlib.h>
 
 #include "compiler/cli/cli.h"
+#include "compiler/profile/load.h"
+#include "compiler/sign/approvals.h"
 #include "executor/lib/plan/variables.h"
 
 int verb_allow(int argc, char **argv)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "compiler/cli/cli.h"
+#include "compiler/lower/compile.h"
 #include "compiler/report/diff/diff.h"
 #include "compiler/report/report.h"
 

@@ -2,6 +2,8 @@
 #include <unistd.h>
 
 #include "compiler/cli/cli.h"
+#include "compiler/profile/load.h"
+#include "compiler/profile/templates.h"
 #include "compiler/report/output.h"
 #include "executor/lib/plan/variables.h"
 

@@ -23,7 +23,7 @@ static const char usage[] =
 
 static void list_keys(void)
 {
-	for (const struct key *key = profile_keys; key->name; key++)
+	FOR_KEYS (key)
 		printf("%-22s%s\n", key->name, key->summary);
 }
 

@@ -8,7 +8,10 @@
 #include <unistd.h>
 
 #include "compiler/cli/cli.h"
+#include "compiler/host/save.h"
+#include "compiler/profile/templates.h"
 #include "compiler/report/output.h"
+#include "compiler/sign/sign.h"
 #include "executor/lib/plan/plan.h"
 #include "executor/lib/plan/variables.h"
 

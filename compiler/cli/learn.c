@@ -10,8 +10,10 @@
 #include <unistd.h>
 
 #include "compiler/cli/cli.h"
+#include "compiler/lower/compile.h"
 #include "compiler/report/learn/learn.h"
 #include "compiler/report/why/why.h"
+#include "compiler/sign/sign.h"
 #include "executor/lib/host/hostprog.h"
 
 #define TRACE_FD 9 /* one digit, for the sake of sh */

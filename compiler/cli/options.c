@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "compiler/profile/diag.h"
 #include "executor/lib/plan/variables.h"
 
 #define MOST_OPTIONS 24

@@ -3,6 +3,8 @@
 
 #include "compiler/cli/cli.h"
 #include "compiler/profile/keys.h"
+#include "compiler/profile/load.h"
+#include "compiler/profile/resolve.h"
 #include "compiler/report/output.h"
 
 #define DEEPEST_TREE 128

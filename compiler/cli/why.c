@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "compiler/cli/cli.h"
+#include "compiler/lower/compile.h"
 #include "compiler/report/report.h"
 #include "compiler/report/why/why.h"
 #include "executor/lib/plan/variables.h"

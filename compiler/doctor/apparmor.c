@@ -5,7 +5,8 @@
 #include <unistd.h>
 
 #include "compiler/doctor/checks.h"
-#include "compiler/profile/compiler.h"
+#include "compiler/host/save.h"
+#include "compiler/profile/templates.h"
 #include "executor/lib/host/hostprog.h"
 
 #define PROFILE_FILE "/etc/apparmor.d/snugx"

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "compiler/doctor/checks.h"
-#include "compiler/profile/compiler.h"
+#include "compiler/profile/load.h"
 #include "executor/lib/host/hostprog.h"
 
 #define TUN "/dev/net/tun"

@@ -14,8 +14,10 @@
 
 #include "compiler/cli/cli.h"
 #include "compiler/doctor/checks.h"
+#include "compiler/lower/compile.h"
 #include "compiler/report/output.h"
 #include "compiler/report/report.h"
+#include "compiler/sign/sign.h"
 #include "executor/lib/host/hostprog.h"
 #include "executor/lib/plan/plan.h"
 #include "executor/lib/plan/variables.h"

@@ -9,7 +9,12 @@
 #include <unistd.h>
 
 #include "compiler/doctor/checks.h"
-#include "compiler/profile/compiler.h"
+#include "compiler/host/target.h"
+#include "compiler/lower/compile.h"
+#include "compiler/lower/lower.h"
+#include "compiler/profile/load.h"
+#include "compiler/profile/resolve.h"
+#include "compiler/sign/sign.h"
 #include "executor/lib/host/hostprog.h"
 #include "executor/lib/plan/variables.h"
 

@@ -8,7 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compiler/profile/compiler.h"
+#include "compiler/host/links.h"
+#include "compiler/host/stores.h"
+#include "compiler/profile/templates.h"
 #include "executor/lib/host/links.h"
 #include "executor/lib/plan/variables.h"
 

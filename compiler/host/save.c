@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "compiler/host/save.h"
 #include "compiler/profile/compiler.h"
 
 bool save_file(const char *path, const char *text, mode_t mode, enum save how)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/host/stores.h"
 #include "compiler/profile/compiler.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/util/entries.h"

@@ -4,7 +4,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "compiler/profile/compiler.h"
+#include "compiler/host/links.h"
+#include "compiler/host/target.h"
+#include "compiler/profile/diag.h"
+#include "compiler/profile/templates.h"
 #include "executor/lib/plan/variables.h"
 
 /* A portable plan is lowered for a home and a target that are no real path, nor in one another. */

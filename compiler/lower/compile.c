@@ -1,12 +1,19 @@
 /* The passes, in order. */
 #include <unistd.h>
 
-#include "compiler/profile/compiler.h"
+#include "compiler/host/target.h"
+#include "compiler/lower/compile.h"
+#include "compiler/lower/lower.h"
+#include "compiler/profile/load.h"
+#include "compiler/profile/resolve.h"
+#include "compiler/sign/approvals.h"
 #include "executor/lib/plan/variables.h"
 
 json_t *compile_with(struct compiler *c)
 {
 	c->variables = user_variables();
+	if (c->request.to_sign)
+		c->check_file = approval_require;
 	target_bind(c);
 	load_all(c);
 	resolve(c);

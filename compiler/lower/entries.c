@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/host/links.h"
+#include "compiler/host/stores.h"
 #include "compiler/lower/lower.h"
 #include "executor/lib/store/stage.h"
 #include "executor/lib/util/entries.h"

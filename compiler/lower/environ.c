@@ -3,6 +3,7 @@
 
 #include "compiler/lower/grants.h"
 #include "compiler/profile/keys.h"
+#include "compiler/profile/resolve.h"
 #include "compiler/profile/variables.h"
 
 struct variable {

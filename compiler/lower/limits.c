@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "compiler/lower/keys.h"
 #include "compiler/lower/lower.h"
 #include "compiler/profile/keys.h"
 
@@ -9,7 +10,7 @@ void lower_limits(struct compiler *c)
 {
 	const struct setting *processes = settings(c, GROUP "processes");
 
-	for (const struct key *key = profile_keys; key->name; key++) {
+	for (const struct key *key = frame_keys; key->name; key++) {
 		const struct setting *s =
 			strncmp(key->name, GROUP, strlen(GROUP)) ? NULL : settings(c, key->name);
 

@@ -1,9 +1,10 @@
-/* The frame of the plan, and the order in which the features fill it. */
+/* The frame of the plan, which the steps of lowering fill. */
 #include "compiler/lower/lower.h"
 
 #include <string.h>
 #include <sys/stat.h>
 
+#include "compiler/host/target.h"
 #include "executor/lib/plan/plan.h"
 #include "executor/lib/plan/variables.h"
 
@@ -20,15 +21,6 @@ json_t *plan_add(struct compiler *c, const char *array, json_t *entry, json_t *f
 void plan_refuse_root(struct compiler *c, const char *why, json_t *from)
 {
 	plan_add(c, "not_root", json_pack("{ss}", "why", why), from);
-}
-
-bool may_pin(struct compiler *c, struct location at, const char *what)
-{
-	if (!c->request.portable)
-		return true;
-	diag_error(c, at, "%s cannot go into a portable plan: only this host knows it", what);
-	diag_hint(c, "leave out --portable, or use a path below {home} or {target}");
-	return false;
 }
 
 static json_t *compiled_command(struct compiler *c)
@@ -80,15 +72,7 @@ static json_t *frame(struct compiler *c)
 
 void lower(struct compiler *c)
 {
-	static void (*const steps[])(struct compiler *) = {
-		lower_base,	     lower_files,	lower_review,	lower_entries,
-		lower_network,	     lower_hosts,	lower_git,	lower_watch,
-		lower_identity,	     lower_agents,	lower_commands, lower_desktop,
-		lower_engine_client, hide_secret_files, lower_syscalls, lower_limits,
-		lower_mounts,	     lower_environ,	lower_engine,
-	};
-
 	c->plan = frame(c);
-	for (size_t i = 0; i < ARRAY_LEN(steps); i++)
-		steps[i](c);
+	for (lowering_step *const *step = lowering_steps; *step; step++)
+		(*step)(c);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "compiler/host/links.h"
 #include "compiler/lower/grants.h"
 #include "executor/lib/plan/variables.h"
 

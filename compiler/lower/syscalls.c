@@ -2,6 +2,7 @@
 #include <seccomp.h>
 #include <string.h>
 
+#include "compiler/lower/keys.h"
 #include "compiler/lower/lower.h"
 #include "compiler/profile/keys.h"
 

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "compiler/host/tools.h"
+#include "compiler/lower/tools.h"
 #include "executor/lib/host/hostprog.h"
 
 void generated_file(struct compiler *c, const char *at, const char *service, json_t *from,

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compiler/profile/keys.h"
+#include "compiler/profile/load.h"
 
 struct walk {
 	struct checker checker;
@@ -46,7 +47,7 @@ static bool is_group(const char *name)
 {
 	size_t length = strlen(name);
 
-	for (const struct key *key = profile_keys; key->name; key++)
+	FOR_KEYS (key)
 		if (strncmp(key->name, name, length) == 0 && key->name[length] == '.')
 			return true;
 	return false;
@@ -58,7 +59,7 @@ static void unknown_key(struct compiler *c, const struct toml_node *node, const 
 	size_t skip = strlen(group);
 
 	diag_error(c, node->key_at, "unknown key \"%s%s\"", group, node->key);
-	for (const struct key *key = profile_keys; key->name && !diag_full(c); key++) {
+	for (const struct key *key = key_next(NULL); key && !diag_full(c); key = key_next(key)) {
 		const char *rest = strncmp(key->name, group, skip) == 0 ? key->name + skip : "";
 
 		guess_offer(&guess, arena_copy(&c->arena, rest, strcspn(rest, ".")));

@@ -8,8 +8,6 @@
 /* The kernel's limit on one NAME=value is 128 KiB. */
 #define LONGEST_VALUE 130000
 
-static const struct type path = { .noun = "a path", .read = read_path };
-
 bool check_variable_name(struct checker *k, const struct toml_node *node)
 {
 	const char *name = node->key;
@@ -79,7 +77,7 @@ json_t *read_variable_value(struct checker *k, const struct toml_node *node,
 		return NULL;
 	}
 	if (traits_here(k) & VARIABLE_PATH)
-		return read_path(k, node, &path);
+		return read_path(k, node, &path_type);
 	return json_string(template_from_text(k, node->string));
 }
 
@@ -97,7 +95,7 @@ json_t *read_variable_flag(struct checker *k, const struct toml_node *node, cons
 static json_t *read_element(struct checker *k, const struct toml_node *node)
 {
 	if (node->type != TOML_STRING || !strchr(node->string, ':'))
-		return read_path(k, node, &path);
+		return read_path(k, node, &path_type);
 	diag_error(k->c, node->at, "an element of a search path cannot hold a colon");
 	diag_hint(k->c, "write a list: [\"/a\", \"/b\"]");
 	return NULL;

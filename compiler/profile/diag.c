@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/profile/compiler.h"
+#include "compiler/profile/diag.h"
 
 #define MOST_ERRORS 50
 #define SHOWN_BEFORE_CARET 72

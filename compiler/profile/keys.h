@@ -1,8 +1,12 @@
-/* The profile keys and their types. Checking, merging, hints and help all read this one table. */
+/*
+ * Profile keys and their types. Each feature has a table of its keys. Checking, merging, hints,
+ * help and the schema all read those tables.
+ */
 #ifndef SNUG_KEYS_H
 #define SNUG_KEYS_H
 
-#include "compiler/profile/compiler.h"
+#include "compiler/profile/diag.h"
+#include "compiler/profile/templates.h"
 
 /* What a type's reader knows besides the value. */
 struct checker {
@@ -26,6 +30,16 @@ struct type {
 	int64_t least, most;	    /* for numbers */
 };
 
+/* clang-format off */
+/* In a type: { "a display", WORDS("wayland", "x11") } */
+#define WORDS(...) .read = read_word, .words = (const char *const[]){ __VA_ARGS__, NULL }
+#define FIELDS(...) .read = read_table, .fields = (const struct field[]){ __VA_ARGS__, { 0 } }
+/* clang-format on */
+
+/* keys.c. A path is a template, a size is in bytes and a duration in seconds. */
+extern const struct type line_type, content_type, boolean_type, name_type, path_type, count_type,
+	size_type, duration_type;
+
 enum shape {
 	SHAPE_ONE,
 	SHAPE_LIST,
@@ -44,8 +58,14 @@ struct key {
 	const char *summary;
 };
 
-/* A NULL name ends the table. */
+/* A NULL name ends a table, and NULL ends the list of them, which is in features/table.c. */
+extern const struct key *const key_tables[];
 extern const struct key profile_keys[];
+
+/* The key after that one in any table, or the first for NULL; NULL after the last. */
+const struct key *key_next(const struct key *key);
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `item` is a name to declare. */
+#define FOR_KEYS(item) for (const struct key *item = key_next(NULL); item; item = key_next(item))
 const struct key *key_find(const char *name);
 
 /* values.c */
@@ -60,8 +80,6 @@ reader_function read_profile;  /* a profile's name */
 reader_function read_integer;  /* within the type's bounds */
 reader_function read_size;     /* bytes */
 reader_function read_duration; /* seconds */
-reader_function read_ports;    /* {"host": PORT, "guest": PORT} */
-reader_function read_pattern;  /* a POSIX extended regular expression */
 reader_function read_table;    /* an object of the fields that were given */
 /* Reports a mismatch unless the node has that TOML type. */
 bool expect_type(struct checker *k, const struct toml_node *node, enum toml_type wanted,
@@ -85,13 +103,5 @@ reader_function read_variable_list;  /* an array of templates */
 reader_function read_variable_type;  /* "path" or "path-list" */
 /* Reports a name that no variable may have, or that snug owns. */
 bool check_variable_name(struct checker *k, const struct toml_node *node);
-
-/* lower/hosts.c, lower/secrets.c */
-reader_function read_host;   /* a pattern, in its one spelling */
-reader_function read_secret; /* as read_table */
-
-/* lower/syscalls.c */
-reader_function read_syscall; /* a group, or the name of a system call */
-extern const char *const syscall_groups[];
 
 #endif

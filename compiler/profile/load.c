@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include "compiler/profile/keys.h"
+#include "compiler/profile/load.h"
 #include "executor/lib/plan/variables.h"
 
 static const struct {
@@ -190,14 +191,8 @@ static void load_named_files(struct compiler *c)
 			continue;
 		text = load_file(c, file, &length);
 		c->unread |= !text;
-		if (text && c->request.to_sign && !approval_holds(c, file, text, length)) {
-			diag_error(c, (struct location){ .file = file },
-				   "this file has not been allowed, or has changed since");
-			diag_hint(
-				c,
-				"a sandbox may have written it; read it, then run `snugc allow %s`",
-				file);
-		}
+		if (text && c->check_file)
+			c->check_file(c, file, text, length);
 		if (text)
 			load_text(c, file, text, length);
 	}

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "compiler/profile/keys.h"
+#include "compiler/profile/load.h"
 
 static const struct type name = { .noun = "a profile's name", .read = read_profile };
 static const struct type size = { "a size, such as \"2GiB\"", read_size, .least = 4096,

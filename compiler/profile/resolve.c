@@ -4,8 +4,10 @@
  */
 #include <string.h>
 
-#include "compiler/lower/lower.h"
 #include "compiler/profile/keys.h"
+#include "compiler/profile/load.h"
+#include "compiler/profile/resolve.h"
+#include "compiler/profile/settings.h"
 
 #define DEEPEST_INCLUDE 128
 

@@ -1,7 +1,8 @@
 /* How lowering reads the resolved settings. */
 #include <string.h>
 
-#include "compiler/lower/lower.h"
+#include "compiler/profile/diag.h"
+#include "compiler/profile/settings.h"
 
 const struct setting *settings(struct compiler *c, const char *key)
 {
@@ -50,4 +51,13 @@ json_t *from_union(const json_t *a, const json_t *b)
 json_t *from_snug(void)
 {
 	return json_pack("[s]", "snug");
+}
+
+bool may_pin(struct compiler *c, struct location at, const char *what)
+{
+	if (!c->request.portable)
+		return true;
+	diag_error(c, at, "%s cannot go into a portable plan: only this host knows it", what);
+	diag_hint(c, "leave out --portable, or use a path below {home} or {target}");
+	return false;
 }

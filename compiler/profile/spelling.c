@@ -2,7 +2,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "compiler/profile/compiler.h"
+#include "compiler/profile/diag.h"
 
 #define LONGEST 63
 

@@ -1,7 +1,7 @@
 /* Between the paths of this host and the templates that a plan holds. */
 #include <string.h>
 
-#include "compiler/profile/compiler.h"
+#include "compiler/profile/templates.h"
 #include "executor/lib/plan/variables.h"
 
 const char *template_literal(struct compiler *c, const char *text)

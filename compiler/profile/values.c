@@ -196,33 +196,6 @@ json_t *read_duration(struct checker *k, const struct toml_node *node, const str
 	return read_quantity(k, node, type, units, " seconds", "s, m, h or d");
 }
 
-static int64_t port_in(const char *text, size_t length)
-{
-	return length && length <= 5 && strspn(text, "0123456789") >= length
-		       ? strtoll(text, NULL, 10)
-		       : 0;
-}
-
-json_t *read_ports(struct checker *k, const struct toml_node *node, const struct type *type)
-{
-	int64_t host = node->integer, guest = host;
-
-	if (node->type != TOML_INTEGER) {
-		const char *text = expect_line(k, node, type->noun);
-		size_t length = text ? strcspn(text, ":") : 0;
-
-		if (!text)
-			return NULL;
-		host = port_in(text, length);
-		guest = text[length] ? port_in(text + length + 1, strlen(text + length + 1)) : host;
-	}
-	if (host >= 1 && host <= UINT16_MAX && guest >= 1 && guest <= UINT16_MAX)
-		return json_pack("{si si}", "host", (int)host, "guest", (int)guest);
-	diag_error(k->c, node->at, "this is not a port");
-	diag_hint(k->c, "write a number from 1 to 65535, or two as \"HOST:GUEST\"");
-	return NULL;
-}
-
 static json_t *read_field(struct checker *k, const struct toml_node *node,
 			  const struct field *field)
 {

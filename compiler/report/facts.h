@@ -145,22 +145,16 @@ struct answer {
 };
 
 /*
- * features/NAME.c, called in this order. Mounts, variables, system calls, limits, the network's
- * mode and the engine's own view have their facts by then. So has the prose about files (staged
- * ones too), variables, system calls and limits; that about the network is network.c's to write.
+ * Each feature's describe function, in order; NULL ends them. features/table.c has the list.
+ * Mounts, variables, system calls, limits, the network's mode and the engine's own view have their
+ * facts by then. So has the prose about files (staged ones too), variables, system calls and
+ * limits; that about the network is features/network's to write.
  */
-void describe_network(struct report *report);
-void describe_hosts(struct report *report);
-void describe_git(struct report *report);
-void describe_identity(struct report *report);
-void describe_agents(struct report *report);
-void describe_commands(struct report *report);
-void describe_desktop(struct report *report);
-void describe_review(struct report *report);
-void describe_engine(struct report *report);
+typedef void describer(struct report *report);
+extern describer *const feature_describers[];
 
 /*
- * features/hosts.c: can the sandbox connect to `host` ("NAME", "NAME:PORT", or an address), in
+ * features/hosts: can the sandbox connect to `host` ("NAME", "NAME:PORT", or an address), in
  * whatever network mode? `snugc learn` asks too. Returns false if that is no way to write a host.
  */
 bool why_host(struct report *report, const char *host, struct answer *answer);

@@ -32,19 +32,6 @@ static void describe_core(struct report *report)
 	tell_syscalls(report);
 }
 
-static void describe_features(struct report *report)
-{
-	describe_network(report);
-	describe_hosts(report);
-	describe_git(report);
-	describe_identity(report);
-	describe_agents(report);
-	describe_commands(report);
-	describe_desktop(report);
-	describe_review(report);
-	describe_engine(report);
-}
-
 struct report *report_new(json_t *plan, json_t *variables)
 {
 	struct report *report = allocate(1, sizeof(*report));
@@ -63,7 +50,8 @@ struct report *report_new(json_t *plan, json_t *variables)
 	tree_build(&report->engine_tree, json_object_get(plan, "engine"), variables);
 
 	describe_core(report);
-	describe_features(report);
+	for (describer *const *describe = feature_describers; *describe; describe++)
+		(*describe)(report);
 	describe_services(report);
 	describe_unknown_keys(report);
 	tell_absent(report);

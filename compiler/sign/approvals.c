@@ -5,7 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compiler/profile/compiler.h"
+#include "compiler/host/links.h"
+#include "compiler/host/save.h"
+#include "compiler/profile/diag.h"
+#include "compiler/profile/templates.h"
+#include "compiler/sign/approvals.h"
 #include "executor/lib/host/links.h"
 #include "executor/lib/plan/variables.h"
 
@@ -48,6 +52,15 @@ bool approval_holds(struct compiler *c, const char *file, const char *text, size
 	AUTO_FREE char *recorded = read_all(fd, strlen(wanted), &length);
 
 	return recorded && strcmp(recorded, wanted) == 0;
+}
+
+void approval_require(struct compiler *c, const char *file, const char *text, size_t length)
+{
+	if (approval_holds(c, file, text, length))
+		return;
+	diag_error(c, (struct location){ .file = file },
+		   "this file has not been allowed, or has changed since");
+	diag_hint(c, "a sandbox may have written it; read it, then run `snugc allow %s`", file);
 }
 
 /* A file that is allowed through a link is allowed under its real name too. */

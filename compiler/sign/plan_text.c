@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "compiler/profile/compiler.h"
+#include "compiler/sign/sign.h"
 #include "executor/lib/plan/plan.h"
 
 #define WIDEST_LINE 160

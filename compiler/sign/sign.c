@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "compiler/profile/compiler.h"
+#include "compiler/sign/sign.h"
 #include "executor/lib/host/hostprog.h"
 
 #define NAMESPACE "snug-plan"

@@ -5,7 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/host/save.h"
 #include "compiler/profile/compiler.h"
+#include "compiler/sign/sign.h"
 #include "executor/lib/plan/variables.h"
 
 #define KEY_HEAD "\0\0\0\013ssh-ed25519\0\0\0\040"

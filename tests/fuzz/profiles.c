@@ -1,5 +1,5 @@
 /* Any profile file gives a plan or a message, and the message has no control character. */
-#include "compiler/profile/compiler.h"
+#include "compiler/profile/templates.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/lib/scratch.h"
 

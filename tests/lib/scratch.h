@@ -5,7 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/profile/compiler.h"
+#include "compiler/host/target.h"
+#include "compiler/lower/lower.h"
+#include "compiler/profile/load.h"
+#include "compiler/profile/resolve.h"
+#include "executor/lib/plan/variables.h"
 
 static struct arena scratch;
 

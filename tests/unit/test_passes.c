@@ -1,5 +1,5 @@
 /* check, resolve and lower, on profiles given as text. */
-#include "compiler/profile/compiler.h"
+#include "compiler/profile/diag.h"
 #include "tests/lib/scratch.h"
 #include "tests/unit/unit.h"
 

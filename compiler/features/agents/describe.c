@@ -1,5 +1,5 @@
 /* Describes the coding agents' logins. */
-#include "compiler/report/facts.h"
+#include "compiler/features/agents/agents.h"
 
 enum exposure { MASKED = 1, READABLE };
 

@@ -1,7 +1,8 @@
 /* agents: each one's program, and a private directory that a helper fills at launch. */
 #include <string.h>
 
-#include "compiler/host/tools.h"
+#include "compiler/features/agents/agents.h"
+#include "compiler/lower/tools.h"
 #include "executor/lib/net/hosts.h"
 
 static const struct agent {

@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/host/tools.h"
+#include "compiler/features/agents/agents.h"
+#include "compiler/lower/tools.h"
 #include "executor/lib/host/hostprog.h"
 
 #define MAX_SHIM 8192

@@ -1,5 +1,5 @@
 /* Describes the patterns on the launched command. */
-#include "compiler/report/facts.h"
+#include "compiler/features/commands/commands.h"
 
 static void describe_rules(struct report *report, const json_t *service, const char *verb,
 			   enum effect effect)

@@ -1,5 +1,5 @@
 /* commands.deny, commands.ask and commands.allow: a helper judges the launch. */
-#include "compiler/lower/lower.h"
+#include "compiler/features/commands/commands.h"
 
 static json_t *add_rules(struct compiler *c, json_t *config, const char *verb, json_t *from)
 {

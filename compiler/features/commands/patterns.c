@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/features/commands/commands.h"
 #include "compiler/profile/keys.h"
 
 #define LONGEST_PATTERN 1024

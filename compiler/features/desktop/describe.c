@@ -1,4 +1,5 @@
 /* Describes displays and devices. */
+#include "compiler/features/desktop/desktop.h"
 #include "compiler/report/model.h"
 
 static const struct display {

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-#include "compiler/lower/lower.h"
+#include "compiler/features/desktop/desktop.h"
 
 #define DRI "/dev/dri"
 

@@ -1,5 +1,5 @@
 /* desktop: a socket for each display, which the helper `display` joins to the session's own. */
-#include "compiler/lower/lower.h"
+#include "compiler/features/desktop/desktop.h"
 
 #define RUNTIME_DIRECTORY "/snug/run"
 #define WAYLAND_NAME "wayland-0"

@@ -1,5 +1,5 @@
 /* Describes the container engine's services. The core has described its view. */
-#include "compiler/report/facts.h"
+#include "compiler/features/engine/engine.h"
 
 static void describe_filter(struct report *report, json_t *service)
 {

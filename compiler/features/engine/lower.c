@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "compiler/lower/lower.h"
+#include "compiler/features/engine/engine.h"
 #include "executor/lib/net/hosts.h"
 #include "executor/lib/plan/variables.h"
 

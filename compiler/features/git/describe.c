@@ -1,5 +1,5 @@
 /* Describes git's identity and directories. */
-#include "compiler/report/facts.h"
+#include "compiler/features/git/git.h"
 
 static void add_fact(struct report *report, const json_t *service, enum effect effect,
 		     const char *subject, const char *detail)

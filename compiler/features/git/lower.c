@@ -4,7 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "compiler/host/tools.h"
+#include "compiler/features/git/git.h"
+#include "compiler/features/identity/identity.h"
+#include "compiler/lower/tools.h"
 #include "executor/lib/plan/variables.h"
 
 #define DOT_GIT "{target}/.git"

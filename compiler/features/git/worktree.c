@@ -8,7 +8,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compiler/host/tools.h"
+#include "compiler/features/git/git.h"
+#include "compiler/host/links.h"
+#include "compiler/lower/tools.h"
 #include "executor/lib/host/hostprog.h"
 #include "executor/lib/plan/variables.h"
 

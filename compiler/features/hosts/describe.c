@@ -1,7 +1,9 @@
-/* Describes the hosts that the gateway lets through, and its secrets. */
+/* Describes the hosts that the gateway lets through. */
 #include <string.h>
 
-#include "compiler/report/facts.h"
+#include "compiler/features/hosts/hosts.h"
+#include "compiler/features/ports/ports.h"
+#include "compiler/features/secrets/secrets.h"
 #include "executor/lib/net/hosts.h"
 
 typedef bool matcher(const struct host *pattern, const struct host *host);
@@ -114,77 +116,6 @@ static void describe_lists(struct report *report, const json_t *config)
 		   "It can upload whatever it can read to a host that is allowed.");
 }
 
-/* Every member that says where the value comes from, so that a change to any of them shows. */
-static const char *source_text(struct report *report, const json_t *secret)
-{
-	json_t *variable = json_object_get(secret, "from_env");
-	json_t *file = json_object_get(secret, "from_file");
-	json_t *command = json_object_get(secret, "from_command");
-	json_t *gh = json_object_get(secret, "from_gh"), *user = json_object_get(gh, "user");
-	json_t *key = json_object_get(secret, "json_key");
-	const char *text = "from";
-
-	if (key)
-		text = report_text(report, "from %s in", report_value(report, key));
-	if (variable)
-		text = report_text(report, "%s $%s", text, report_value(report, variable));
-	if (file)
-		text = report_text(report, "%s %s", text,
-				   report_path(report, report_value(report, file)));
-	if (command)
-		text = report_text(report, "%s the output of %s", text,
-				   report_value(report, command));
-	if (gh)
-		text = report_text(report, "%s gh's login %s%sat %s", text,
-				   report_value(report, user), user ? " " : "",
-				   report_value(report, json_object_get(gh, "host")));
-	return text;
-}
-
-static void describe_secret(struct report *report, const json_t *secret)
-{
-	const char *name = report_value(report, json_object_get(secret, "name"));
-	json_t *hosts = json_object_get(secret, "hosts"), *host;
-	json_t *command = json_object_get(secret, "from_command");
-	json_t *headers = json_object_get(secret, "headers");
-	const char *carriers =
-		headers ? report_text(report, "only in %s", report_join(report, headers, ", "))
-			: NULL;
-	bool optional = json_is_true(json_object_get(secret, "optional"));
-	size_t i;
-
-	report_fact(report, &(struct fact){ .topic = TOPIC_IDENTITY,
-					    .effect = EFFECT_GRANT,
-					    .kind = "secret",
-					    .subject = name,
-					    .detail = source_text(report, secret),
-					    .entry = secret,
-					    .note = optional ? "if there is one" : NULL });
-	json_array_foreach (hosts, i, host)
-		report_fact(report,
-			    &(struct fact){ .topic = TOPIC_IDENTITY,
-					    .effect = EFFECT_GRANT,
-					    .kind = "send",
-					    .subject = report_text(report, "%s to %s", name,
-								   report_value(report, host)),
-					    .detail = carriers,
-					    .entry = secret });
-	report_list(report, SECTION_USES, "It can use, but not read, {}.",
-		    report_text(report, "%s (at %s)", name, report_join(report, hosts, ", ")));
-	report_provides(report, ASSET_TOKENS);
-	report_say(report, SECTION_RISKS,
-		   "At a secret's hosts it can do all that the secret permits.");
-	if (!headers)
-		report_say(
-			report, SECTION_RISKS,
-			"It can put %s into any header, and learns it from a host that quotes one; "
-			"`headers` narrows that.",
-			name);
-	if (command)
-		report_say(report, SECTION_RISKS, "Each launch runs `%s` on the host, unconfined.",
-			   report_join(report, command, " "));
-}
-
 void describe_hosts(struct report *report)
 {
 	for (json_t *service = NULL; (service = report_service(report, "gateway", service));) {
@@ -201,30 +132,6 @@ void describe_hosts(struct report *report)
 		json_array_foreach (secrets, i, secret)
 			describe_secret(report, secret);
 	}
-}
-
-static struct answer why_loopback(struct report *report, const struct host *host)
-{
-	const char *port = report_text(report, "%u", host->port ? host->port : PORT_HTTP);
-
-	for (json_t *service = NULL; (service = report_service(report, "forward", service));) {
-		json_t *config = json_object_get(service, "config");
-		json_t *leads_to = json_object_get(json_object_get(config, "ports"), port);
-
-		if (leads_to &&
-		    strcmp(report_value(report, json_object_get(config, "to")), "host") == 0)
-			return (struct answer){
-				true,
-				report_text(report, "%s leads to port %s of the host's loopback.",
-					    host_text(host).text, report_value(report, leads_to)),
-				json_object_get(service, "from"), NULL
-			};
-	}
-	return (struct answer){
-		.verdict = report_text(report, "%s is the sandbox's own, and not the host's.",
-				       host_text(host).text),
-		.lines = report_text(report, "host_ports = [%s]", port),
-	};
 }
 
 static struct answer why_network(struct report *report, const struct host *host)

@@ -2,22 +2,7 @@
 #include <string.h>
 
 #include "compiler/features/hosts/hosts.h"
-#include "compiler/profile/keys.h"
-
-json_t *read_host(struct checker *k, const struct toml_node *node, const struct type *type)
-{
-	const char *text = expect_line(k, node, type->noun);
-	struct host host;
-	const char *mistake = text ? host_parse(text, &host) : NULL;
-
-	if (!text)
-		return NULL;
-	if (!mistake)
-		return json_string(host_text(&host).text);
-	diag_error(k->c, node->at, "\"%s\" is not a host", text);
-	diag_hint(k->c, "%s", strcmp(text, "*") == 0 ? "for every host, include @net" : mistake);
-	return NULL;
-}
+#include "compiler/features/secrets/secrets.h"
 
 struct host host_of(const json_t *text)
 {

@@ -1,5 +1,5 @@
 /* Describes the ssh keys that the sandbox can use. */
-#include "compiler/report/facts.h"
+#include "compiler/features/identity/identity.h"
 
 static void add_fact(struct report *report, const json_t *service, const char *kind,
 		     const char *subject, const char *detail)

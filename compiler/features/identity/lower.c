@@ -1,7 +1,8 @@
 /* identity.ssh, and the signing key of identity.git: one filter before the host's ssh-agent. */
 #include <string.h>
 
-#include "compiler/host/tools.h"
+#include "compiler/features/identity/identity.h"
+#include "compiler/lower/tools.h"
 #include "executor/lib/net/hosts.h"
 
 #define SERVICE "ssh-filter"

@@ -1,5 +1,5 @@
 /* network, dns and mtu: what kind of network the sandbox has. */
-#include "compiler/lower/lower.h"
+#include "compiler/features/network/network.h"
 
 #define RESOLV_CONF "/etc/resolv.conf"
 #define RESOLVER "127.0.0.53"
@@ -64,5 +64,4 @@ void lower_network(struct compiler *c)
 		lower_host_network(c, network);
 	else if (mode)
 		lower_egress(c, mode->from);
-	lower_ports(c);
 }

@@ -1,7 +1,7 @@
 /* host_ports, publish and listen_names: single ways through the wall, in any kind of network. */
 #include <string.h>
 
-#include "compiler/lower/lower.h"
+#include "compiler/features/ports/ports.h"
 #include "compiler/profile/keys.h"
 
 enum { FIRST_UNPRIVILEGED_PORT = 1024, MAX_DOOR_NAME = 64, MAX_DOORS = 64 };

@@ -1,4 +1,5 @@
 /* Describes watched and staged changes: which are prevented, and which are only detected. */
+#include "compiler/features/review/review.h"
 #include "compiler/report/model.h"
 
 /* In a sentence, the project's own paths read better without "{target}/". */

@@ -1,7 +1,7 @@
 /* `staged` and `watch`: changes that wait for review, and changes that are reported. */
 #include <sys/stat.h>
 
-#include "compiler/lower/lower.h"
+#include "compiler/features/review/review.h"
 #include "executor/lib/host/repository.h"
 #include "executor/lib/plan/variables.h"
 

@@ -3,60 +3,14 @@
 #include <string.h>
 
 #include "compiler/features/hosts/hosts.h"
+#include "compiler/features/secrets/secrets.h"
 #include "compiler/lower/grants.h"
-#include "compiler/profile/keys.h"
 
-#define HEADER_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_."
-
-enum { SHORTEST_PLACEHOLDER = 16, MAX_SECRETS = 256 };
+enum { MAX_SECRETS = 256 };
 
 static const char *field(const json_t *table, const char *name)
 {
 	return json_string_value(json_object_get(table, name));
-}
-
-static bool names_headers(const json_t *headers)
-{
-	json_t *header;
-	size_t i;
-
-	json_array_foreach (headers, i, header)
-		if (!json_string_length(header) ||
-		    strspn(json_string_value(header), HEADER_CHARACTERS) <
-			    json_string_length(header))
-			return false;
-	return json_array_size(headers) > 0;
-}
-
-static const char *objection_to_secret(const json_t *secret)
-{
-	const char *placeholder = field(secret, "placeholder");
-	const json_t *command = json_object_get(secret, "from_command");
-	const json_t *headers = json_object_get(secret, "headers");
-
-	if (!!field(secret, "from_env") + !!field(secret, "from_file") + !!command != 1)
-		return "give it exactly one of from_env, from_file and from_command";
-	if (command && json_array_size(command) == 0)
-		return "from_command is a program and its arguments, as [\"pass\", \"show\", \"api\"]";
-	if (json_array_size(json_object_get(secret, "hosts")) == 0)
-		return "name in hosts the servers that may be sent it";
-	if (headers && !names_headers(headers))
-		return "headers has the bare names of those that may carry it, as [\"Authorization\"]";
-	if (placeholder && (strlen(placeholder) < SHORTEST_PLACEHOLDER || strchr(placeholder, ' ')))
-		return "a placeholder has at least 16 characters, and no space";
-	return NULL;
-}
-
-json_t *read_secret(struct checker *k, const struct toml_node *node, const struct type *type)
-{
-	json_t *secret = read_table(k, node, type);
-	const char *objection = secret ? objection_to_secret(secret) : NULL;
-
-	if (!objection)
-		return secret;
-	diag_error(k->c, node->at, "this secret cannot be used");
-	diag_hint(k->c, "%s", objection);
-	return NULL;
 }
 
 static bool may_be_reached(struct compiler *c, const json_t *hosts)

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "compiler/host/stores.h"
 #include "compiler/profile/compiler.h"
 #include "compiler/report/why/why.h"
 #include "executor/lib/plan/variables.h"

@@ -2,7 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/host/links.h"
 #include "compiler/profile/keys.h"
+#include "compiler/profile/load.h"
 #include "compiler/report/why/why.h"
 
 const char *profile_path(struct report *report, const char *path)

@@ -1,0 +1,71 @@
+/* Every feature's keys, steps and sentences, in their order. A new feature is added here. */
+#include "compiler/features/agents/agents.h"
+#include "compiler/features/commands/commands.h"
+#include "compiler/features/desktop/desktop.h"
+#include "compiler/features/engine/engine.h"
+#include "compiler/features/git/git.h"
+#include "compiler/features/hosts/hosts.h"
+#include "compiler/features/identity/identity.h"
+#include "compiler/features/network/network.h"
+#include "compiler/features/ports/ports.h"
+#include "compiler/features/review/review.h"
+#include "compiler/features/secrets/secrets.h"
+#include "compiler/lower/keys.h"
+
+/* clang-format off */
+const struct key *const key_tables[] = {
+	profile_keys,
+	frame_keys,
+	review_keys,
+	desktop_keys,
+	network_keys,
+	hosts_keys,
+	ports_keys,
+	identity_keys,
+	git_keys,
+	agents_keys,
+	secrets_keys,
+	engine_keys,
+	commands_keys,
+	NULL,
+};
+
+/* The order is that of the plan's services. A step sees the grants of those before it. */
+lowering_step *const lowering_steps[] = {
+	lower_base,
+	lower_files,
+	lower_review,
+	lower_entries,
+	lower_network,
+	lower_ports,
+	lower_hosts,
+	lower_git,
+	lower_watch,
+	lower_identity,
+	lower_agents,
+	lower_commands,
+	lower_desktop,
+	lower_engine_client,
+	hide_secret_files,
+	lower_syscalls,
+	lower_limits,
+	lower_mounts,
+	lower_environ,
+	lower_engine,
+	NULL,
+};
+
+describer *const feature_describers[] = {
+	describe_network,
+	describe_ports,
+	describe_hosts,
+	describe_git,
+	describe_identity,
+	describe_agents,
+	describe_commands,
+	describe_desktop,
+	describe_review,
+	describe_engine,
+	NULL,
+};
+/* clang-format on */

@@ -1,0 +1,12 @@
+/* The project's directory. */
+#ifndef SNUG_HOST_TARGET_H
+#define SNUG_HOST_TARGET_H
+
+#include "compiler/profile/compiler.h"
+
+/* Binds the target in c->variables, unless it is refused. */
+void target_bind(struct compiler *c);
+/* The plan's "forbidden". */
+json_t *forbidden_targets(void);
+
+#endif

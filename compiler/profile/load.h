@@ -1,0 +1,25 @@
+/* Reading profiles and config.toml. */
+#ifndef SNUG_PROFILE_LOAD_H
+#define SNUG_PROFILE_LOAD_H
+
+#include "compiler/profile/compiler.h"
+
+/* load.c. Reads config.toml, profiles.d and the -f files, and checks each profile. */
+void load_all(struct compiler *c);
+void load_text(struct compiler *c, const char *file, const char *text, size_t length);
+/* NULL if there is none. */
+struct profile *profile_find(struct compiler *c, const char *name);
+void load_every_builtin(struct compiler *c);
+/* A built-in's TOML, by its name with the "@"; or NULL. */
+const char *builtin_text(const char *name);
+/* Reports an error and returns NULL if the file cannot be read or is past the limit. */
+const char *load_file(struct compiler *c, const char *file, size_t *length);
+const struct toml_node *load_toml(struct compiler *c, const char *file, const char *text,
+				  size_t length);
+/* preferences.c */
+void load_preferences(struct compiler *c);
+
+/* check.c. Turns the profile's table into its settings, or reports what is wrong with it. */
+void check_profile(struct compiler *c, struct profile *profile);
+
+#endif

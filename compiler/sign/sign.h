@@ -1,0 +1,26 @@
+/* A finished plan: its text, its signature, and the keys that make one. */
+#ifndef SNUG_SIGN_SIGN_H
+#define SNUG_SIGN_SIGN_H
+
+#include "executor/lib/util/util.h"
+
+/* plan_text.c. The plan as a reviewer reads it, one entry a line. */
+char *plan_text(json_t *plan);
+/* A path by which a program that this one starts can read the plan, which stays in memory. */
+char *plan_in_memory(json_t *plan);
+/* Becomes snugx. `plan` is signed, and `command` may be NULL. */
+_Noreturn void plan_run(json_t *plan, char *const command[]);
+
+/* sign.c. The bytes that are signed: the plan without its signature, compact and sorted. */
+char *plan_canonical(json_t *plan);
+/* With the user's own key, made at first use, or through ssh-keygen with `public_key`. */
+void plan_sign(json_t *plan, const char *public_key);
+/* signing_key.c. Returns "ssh-ed25519 AAAA...". `secret` takes libsodium's 64 bytes. */
+char *signing_key_load(unsigned char *secret);
+char *base64_of(const void *bytes, size_t length);
+/* The key in a line, `ssh-ed25519 AAAA... comment`, or else NULL. `comment` may be NULL. */
+char *public_key_parse(const char *line, char **comment);
+/* The same for a file ("-" is stdin). Dies unless it holds exactly one. */
+char *public_key_read(const char *file, char **comment);
+
+#endif
