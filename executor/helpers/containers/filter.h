@@ -7,7 +7,7 @@
 #define SNUG_FILTER_H
 
 #include "executor/lib/net/http.h"
-#include "executor/lib/service/service.h"
+#include "executor/lib/service/monitor.h"
 
 /* What lasts for the run. */
 struct filter {
@@ -150,7 +150,6 @@ void note_member(struct filter *filter, const char *container, const char *netwo
 /* store.c */
 struct store {
 	int lock, hosts, labels;
-	char *log;
 	char *holder; /* this run, in words */
 	bool held;
 };
@@ -163,7 +162,7 @@ bool store_write_hosts(const struct store *store, const struct buffer *hosts);
 /* Keeps `line` for the next engine, and empties it. */
 bool store_write_labels(const struct store *store, struct buffer *line);
 /* The last line that the engine wrote, which is hostile. The caller frees it. */
-char *store_last_words(const struct store *store);
+char *store_last_words(void);
 void store_release(const struct store *store);
 
 /* policy.c. The host's own settings, as the engine is to have them. Each dies if it cannot be. */
@@ -171,5 +170,11 @@ char *host_signature_policy(const struct service *service);
 char *host_registries(const struct service *service);
 /* A line "DIRECTORY/NAME BASE64" for each file of registries.d and registries.conf.d. */
 char *host_drop_ins(const struct service *service);
+
+/* monitor.c */
+enum { SANDBOX_SOCKET, ENGINE_SOCKET, SOCKET_COUNT };
+enum engine_request { ENGINE_CONNECTION, ENGINE_LOG };
+/* Start it once the config has been checked and the store is open. */
+extern const struct monitor engine_monitor;
 
 #endif

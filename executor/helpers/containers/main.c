@@ -1,18 +1,14 @@
 /* Serves the sandbox's container socket, and passes what is permitted on to its engine. */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "executor/helpers/containers/filter.h"
 #include "executor/lib/host/links.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/service/confine.h"
-
-enum { SANDBOX_SOCKET, ENGINE_SOCKET, SOCKET_COUNT };
 
 static struct service service;
 static struct filter filter;
@@ -36,12 +32,10 @@ static void answer_refusal(struct http_proxy *proxy, int status, const char *mes
 /* The first connection starts the engine, so the store is taken before it. */
 static struct stream *connect_to_engine(void *data)
 {
-	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	int fd = monitor_ask(ENGINE_CONNECTION);
 
 	(void)data;
-	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d",
-		 service.sockets[ENGINE_SOCKET]);
-	return stream_connect(&address, sizeof(address));
+	return fd < 0 ? NULL : stream_open(fd);
 }
 
 static bool engine_has_ended(void)
@@ -70,7 +64,7 @@ static bool engine_is_ready(struct judgement *judgement)
 			"cannot write to the container store; make room on the host, or run `snugc engine gc` on this project");
 	if (!engine_has_ended())
 		return true;
-	words = store_last_words(&store);
+	words = store_last_words();
 	return refuse(judgement,
 		      "the container engine has ended (%s); run `snugc doctor` on the host", words);
 }
@@ -181,23 +175,17 @@ static int open_sandbox_root(void)
 
 static void configure(void)
 {
-	const char *directory, *policy_at, *registries_at, *drop_ins_at;
-	AUTO_FREE char *expanded = NULL, *policy = NULL, *registries = NULL, *drop_ins = NULL;
+	const char *directory, *for_monitor;
+	AUTO_FREE char *expanded = NULL;
 	json_error_t error = { .text = "it needs two sockets" };
 	int builds;
 
 	if (service.socket_count != SOCKET_COUNT ||
 	    json_unpack_ex(service.config, &error, JSON_STRICT, "{sb ss ss ss ss ss}", "build",
 			   &builds, "store", &directory, "hosts", &filter.hosts_path, "policy",
-			   &policy_at, "registries", &registries_at, "drop_ins", &drop_ins_at) < 0)
+			   &for_monitor, "registries", &for_monitor, "drop_ins", &for_monitor) < 0)
 		die("the plan's entry for this service is wrong (%s); compile it again",
 		    error.text);
-	policy = host_signature_policy(&service);
-	registries = host_registries(&service);
-	drop_ins = host_drop_ins(&service);
-	service_give_file(&service, drop_ins_at, drop_ins);
-	service_give_file(&service, policy_at, policy);
-	service_give_file(&service, registries_at, registries);
 	expanded = expand(service.variables, directory);
 	store_open(&store, &service, expanded);
 	filter_begin(&filter);
@@ -210,9 +198,11 @@ int main(void)
 {
 	service_open(&service);
 	configure();
-	confine(CONFINE_UNIX | CONFINE_READ);
+	monitor_start(&service, &engine_monitor);
+	confine(CONFINE_LINKS);
 	loop_accept(service.sockets[SANDBOX_SOCKET], on_connection, NULL);
 	service_serve(&service);
+	monitor_stop();
 	store_release(&store);
 	filter_end(&filter);
 	return 0;

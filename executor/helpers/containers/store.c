@@ -1,4 +1,4 @@
-/* This run's hold on the target's store. base/enginestore.h has the layout. */
+/* This run's hold on the target's store. enginestore.h has the layout. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -79,8 +79,10 @@ static void outlive_filter(const struct store *store)
 	if (pid > 0)
 		return;
 	if (dup2(store->lock, STDIN_FILENO) >= 0 && close_range(1, 2, 0) == 0 &&
-	    close_range(SERVICE_CONTROL_FD + 1, ~0U, 0) == 0)
+	    close_range(SERVICE_CONTROL_FD + 1, ~0U, 0) == 0) {
+		confine(CONFINE_NOTHING);
 		service_wait_for_end();
+	}
 	_exit(0);
 }
 
@@ -88,16 +90,13 @@ void store_open(struct store *store, const struct service *service, const char *
 {
 	AUTO_FREE char *temporary = format("%s/tmp", directory);
 
-	*store = (struct store){ .lock = open_lock(directory),
-				 .log = format("%s/engine.log", temporary),
-				 .holder = describe_run(service) };
+	*store = (struct store){ .lock = open_lock(directory), .holder = describe_run(service) };
 	store->hosts = open_file(directory, "names/hosts", O_WRONLY | O_APPEND, 0644);
 	store->labels = open_file(directory, "names/labels", O_WRONLY | O_APPEND, 0600);
 	/* Containers of any user read it, whatever the caller's umask is. */
 	if (fchmod(store->hosts, 0644) < 0 || (mkdir(temporary, 0700) < 0 && errno != EEXIST))
 		die("cannot write in %s: %m; make room there, or set XDG_DATA_HOME", directory);
 	record_target(directory, variable(service->variables, "target"));
-	confine_allow_reading(temporary);
 	outlive_filter(store);
 }
 
@@ -131,9 +130,9 @@ bool store_write_labels(const struct store *store, struct buffer *line)
 	return written;
 }
 
-char *store_last_words(const struct store *store)
+char *store_last_words(void)
 {
-	AUTO_CLOSE int fd = open(store->log, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+	AUTO_CLOSE int fd = monitor_ask(ENGINE_LOG);
 	off_t size = lseek(fd, 0, SEEK_END);
 	char tail[LAST_WORDS_BYTES + 1] = "";
 	ssize_t length = pread(fd, tail, LAST_WORDS_BYTES,

@@ -2,10 +2,10 @@
 #ifndef SNUG_DISPLAY_H
 #define SNUG_DISPLAY_H
 
-#include <sys/socket.h>
+#include "executor/lib/service/monitor.h"
 
-#include "executor/lib/util/buffer.h"
-#include "executor/lib/util/util.h"
+/* In the order of the plan's sockets. */
+enum display_kind { DISPLAY_WAYLAND, DISPLAY_X11, DISPLAY_KINDS };
 
 /* x11.c */
 #define X11_HEADER_BYTES 12
@@ -27,16 +27,22 @@ struct reader x11_find_cookie(struct reader file, const char *hostname, unsigned
 MUST_CHECK bool x11_rewrite_setup(const uint8_t header[X11_HEADER_BYTES], struct reader cookie,
 				  struct buffer *setup, size_t *skip);
 
-/* passage.c */
-struct display_server {
-	struct sockaddr_storage address;
-	socklen_t length;
-	bool x11;
+/* monitor.c */
+/* What the sandbox calls that display; NULL if the plan does not grant it. */
+const char *display_name_inside(const struct service *service, enum display_kind kind);
+/*
+ * For each display that is granted, it hands over a byte that says whether the host has it, and a
+ * field with its cookie. A request is an enum display_kind.
+ */
+extern const struct monitor display_monitor;
+
+/* relay.c */
+struct display {
+	enum display_kind kind;
 	struct reader cookie;
 };
 
-/* For loop_accept: joins a client to a display_server, with the descriptors that either one sends.
- */
-void passage_open(int client, void *data);
+/* For loop_accept: joins a client to a struct display, with the descriptors that either sends. */
+void relay_open(int client, void *data);
 
 #endif

@@ -9,7 +9,7 @@
 #include "executor/helpers/display/display.h"
 #include "executor/lib/net/relay.h"
 
-enum { CHUNK_BYTES = 32 << 10, MAX_DESCRIPTORS = 128, MAX_PASSAGES = 512 };
+enum { CHUNK_BYTES = 32 << 10, MAX_DESCRIPTORS = 128, MAX_CONNECTIONS = 512 };
 
 /* One direction holds one message at a time. Its descriptors leave with its first byte. */
 struct lane {
@@ -20,8 +20,8 @@ struct lane {
 	uint8_t bytes[CHUNK_BYTES];
 };
 
-struct passage {
-	const struct display_server *server;
+struct connection {
+	const struct display *display;
 	struct lane up, down;
 	size_t header_missing, credentials_left; /* of an X client's first message */
 	uint8_t header[X11_HEADER_BYTES];
@@ -34,7 +34,7 @@ union control {
 
 enum progress { STALLED, MOVED, ENDED };
 
-static size_t passage_count;
+static size_t connection_count;
 
 static enum progress progress_of(ssize_t count)
 {
@@ -95,49 +95,51 @@ static enum progress advance(struct lane *lane)
 	return lane->sent < lane->length ? empty(lane) : fill(lane);
 }
 
-static enum progress replace_header(struct passage *passage)
+static enum progress replace_header(struct connection *connection)
 {
-	ssize_t count =
-		read(passage->up.from, passage->header + X11_HEADER_BYTES - passage->header_missing,
-		     passage->header_missing);
+	ssize_t count = read(connection->up.from,
+			     connection->header + X11_HEADER_BYTES - connection->header_missing,
+			     connection->header_missing);
 	AUTO_BUFFER struct buffer setup = { 0 };
 
-	if (count <= 0 || (passage->header_missing -= (size_t)count) > 0)
+	if (count <= 0 || (connection->header_missing -= (size_t)count) > 0)
 		return progress_of(count);
-	if (!x11_rewrite_setup(passage->header, passage->server->cookie, &setup,
-			       &passage->credentials_left))
+	if (!x11_rewrite_setup(connection->header, connection->display->cookie, &setup,
+			       &connection->credentials_left))
 		return ENDED;
-	memcpy(passage->up.bytes, setup.data, setup.length);
-	passage->up.length = setup.length;
+	memcpy(connection->up.bytes, setup.data, setup.length);
+	connection->up.length = setup.length;
 	return MOVED;
 }
 
-static enum progress skip_credentials(struct passage *passage)
+static enum progress skip_credentials(struct connection *connection)
 {
 	uint8_t bytes[256];
-	size_t left = passage->credentials_left;
-	ssize_t count = read(passage->up.from, bytes, left < sizeof(bytes) ? left : sizeof(bytes));
+	size_t left = connection->credentials_left;
+	ssize_t count =
+		read(connection->up.from, bytes, left < sizeof(bytes) ? left : sizeof(bytes));
 
 	if (count > 0)
-		passage->credentials_left -= (size_t)count;
+		connection->credentials_left -= (size_t)count;
 	return progress_of(count);
 }
 
-static enum progress advance_up(struct passage *passage)
+static enum progress advance_up(struct connection *connection)
 {
-	if (passage->header_missing)
-		return replace_header(passage);
-	return passage->credentials_left ? skip_credentials(passage) : advance(&passage->up);
+	if (connection->header_missing)
+		return replace_header(connection);
+	return connection->credentials_left ? skip_credentials(connection)
+					    : advance(&connection->up);
 }
 
-static void close_passage(struct passage *passage)
+static void close_connection(struct connection *connection)
 {
-	drop_descriptors(&passage->up);
-	drop_descriptors(&passage->down);
-	loop_close(passage->up.from);
-	loop_close(passage->down.from);
-	free(passage);
-	passage_count--;
+	drop_descriptors(&connection->up);
+	drop_descriptors(&connection->down);
+	loop_close(connection->up.from);
+	loop_close(connection->down.from);
+	free(connection);
+	connection_count--;
 }
 
 /* A lane ends when its sender has no more to say, or its receiver is gone. */
@@ -152,43 +154,40 @@ static void step(struct lane *lane, enum progress progress, bool *moved)
 
 static void pump(void *data)
 {
-	struct passage *passage = data;
+	struct connection *connection = data;
 	bool moved = true;
 
 	for (size_t round = 0; moved && round < RELAY_ROUNDS; round++) {
 		moved = false;
-		if (!passage->up.ended)
-			step(&passage->up, advance_up(passage), &moved);
-		if (!passage->down.ended)
-			step(&passage->down, advance(&passage->down), &moved);
+		if (!connection->up.ended)
+			step(&connection->up, advance_up(connection), &moved);
+		if (!connection->down.ended)
+			step(&connection->down, advance(&connection->down), &moved);
 	}
-	if (passage->up.ended && passage->down.ended)
-		close_passage(passage);
+	if (connection->up.ended && connection->down.ended)
+		close_connection(connection);
 	else if (moved)
-		loop_wake(passage->up.from, 0);
+		loop_wake(connection->up.from, 0);
 }
 
-void passage_open(int client, void *data)
+void relay_open(int client, void *data)
 {
-	const struct display_server *server = data;
-	int fd = socket(server->address.ss_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-	struct passage *passage;
+	const struct display *display = data;
+	int fd = connection_count < MAX_CONNECTIONS ? monitor_ask((uint8_t)display->kind) : -1;
+	struct connection *connection;
 
-	if (passage_count == MAX_PASSAGES ||
-	    (connect(fd, (const struct sockaddr *)&server->address, server->length) < 0 &&
-	     errno != EINPROGRESS)) {
-		close_fd(&fd);
+	if (fd < 0) {
 		close(client);
 		return;
 	}
 	/* A Unix socket refuses this, harmlessly. */
 	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
-	passage = allocate(1, sizeof(*passage));
-	passage->server = server;
-	passage->up.from = passage->down.to = client;
-	passage->down.from = passage->up.to = fd;
-	passage->header_missing = server->x11 ? X11_HEADER_BYTES : 0;
-	passage_count++;
-	loop_watch(client, pump, passage);
-	loop_watch(fd, pump, passage);
+	connection = allocate(1, sizeof(*connection));
+	connection->display = display;
+	connection->up.from = connection->down.to = client;
+	connection->down.from = connection->up.to = fd;
+	connection->header_missing = display->kind == DISPLAY_X11 ? X11_HEADER_BYTES : 0;
+	connection_count++;
+	loop_watch(client, pump, connection);
+	loop_watch(fd, pump, connection);
 }

@@ -103,7 +103,7 @@ void upstream_load(void)
 	load("https_proxy", "HTTPS_PROXY", &for_tunnels);
 	load("http_proxy", "HTTP_PROXY", &for_requests);
 	for_tunnels.tunnels = true;
-	exempt = setting("no_proxy", "NO_PROXY");
+	exempt = format("%s", setting("no_proxy", "NO_PROXY"));
 }
 
 const struct upstream *upstream_for(const struct host *destination, bool plain_http)

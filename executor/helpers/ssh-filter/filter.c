@@ -1,11 +1,9 @@
 #include <poll.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/un.h>
 
 #include "executor/helpers/ssh-filter/filter.h"
 #include "executor/lib/net/relay.h"
-#include "executor/lib/util/util.h"
+#include "executor/lib/service/monitor.h"
 
 #define LENGTH_BYTES 4
 #define MAX_FRAME (LENGTH_BYTES + AGENT_MAX_MESSAGE)
@@ -21,14 +19,6 @@ struct client {
 	enum verdict pending; /* what the agent has been asked; VERDICT_REFUSE if nothing */
 	bool failed;
 };
-
-static struct stream *connect_agent(const struct filter *filter)
-{
-	struct sockaddr_un address = { .sun_family = AF_UNIX };
-
-	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d", filter->agent);
-	return stream_connect(&address, sizeof(address));
-}
 
 static void send_message(struct stream *stream, struct reader message)
 {
@@ -86,14 +76,12 @@ static bool read_keys(struct reader answer, struct buffer *keys)
 	return true;
 }
 
-bool filter_ask_keys(const struct filter *filter, struct buffer *keys)
+bool filter_ask_keys(int connection, struct buffer *keys)
 {
-	struct stream *agent = connect_agent(filter);
+	struct stream *agent = stream_open(connection);
 	struct reader answer = { 0 };
 	bool answered;
 
-	if (!agent)
-		return false;
 	send_bare(agent, AGENT_LIST);
 	while (!peek_message(agent, &answer) && !is_hopeless(agent))
 		if (!exchange(agent) &&
@@ -109,11 +97,13 @@ static void serve(void *data);
 static void forward(struct client *client, struct reader request, enum verdict verdict)
 {
 	if (!client->agent) {
-		client->agent = connect_agent(client->filter);
-		if (!client->agent) {
+		int connection = monitor_ask(0);
+
+		if (connection < 0) {
 			send_bare(client->sandbox, AGENT_FAILURE);
 			return;
 		}
+		client->agent = stream_open(connection);
 		loop_watch(client->agent->fd, serve, client);
 	}
 	send_message(client->agent, request);

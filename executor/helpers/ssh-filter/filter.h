@@ -6,13 +6,13 @@
 
 struct filter {
 	struct policy policy;
-	int agent; /* an O_PATH descriptor of the agent's socket */
 	size_t clients;
 	bool refused_login;
 };
 
-/* Adds the keys that the host's agent holds, one field each. False if it does not answer. */
-bool filter_ask_keys(const struct filter *filter, struct buffer *keys);
+/* Adds the keys of the agent at `connection`, one field each, and closes it. False if it is mute.
+ */
+bool filter_ask_keys(int connection, struct buffer *keys);
 /* For loop_accept, with a struct filter. */
 void filter_accept(int fd, void *data);
 

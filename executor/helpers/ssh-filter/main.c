@@ -1,160 +1,39 @@
-/* Stands before the host's ssh-agent, and writes the public keys and known_hosts that ssh needs. */
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
-
+/* Stands before the host's ssh-agent, and lets through only what the plan's keys may sign. */
 #include "executor/helpers/ssh-filter/filter.h"
 #include "executor/helpers/ssh-filter/hostkey.h"
-#include "executor/helpers/ssh-filter/keyfiles.h"
-#include "executor/lib/host/hostfile.h"
-#include "executor/lib/host/hostprog.h"
+#include "executor/helpers/ssh-filter/monitor.h"
 #include "executor/lib/net/loop.h"
-#include "executor/lib/plan/variables.h"
 #include "executor/lib/service/confine.h"
-#include "executor/lib/service/service.h"
 
-#define MAX_KEY_FILE ((size_t)64 << 10)
-#define MAX_KNOWN_HOSTS ((size_t)64 << 20)
-
-struct config {
-	const char *host; /* as known_hosts spells it */
-	const char *login_key, *signing_key;
-};
-
-static void add_matching_lines(const struct service *service, const char *host, const char *file,
-			       struct buffer *lines)
+static void take_field(struct reader *handed, struct buffer *value)
 {
-	AUTO_FREE char *text = host_file_read(service->writable, file, MAX_KNOWN_HOSTS);
-	struct host_result found;
+	struct reader field;
 
-	if (!text) {
-		if (errno != ENOENT)
-			warning("%s is not used: %s", file, host_file_error());
-		return;
-	}
-	/* ssh-keygen knows all about hashed names, patterns and negations. */
-	found = host_program_run(
-		(const char *[]){ "ssh-keygen", "-F", host, "-f", "/dev/stdin", NULL }, text);
-	if (found.status == EXIT_NOT_FOUND)
-		die("identity.ssh needs ssh-keygen on the host; install OpenSSH's client");
-	buffer_format(lines, "%s\n", found.output);
-	free(found.output);
-	free(found.errors);
-}
-
-/* The lines are written anew, since one may name other hosts beside this one. */
-static void pin_host(struct service *service, const char *host, struct buffer *keys)
-{
-	AUTO_FREE char *own = expand(service->variables, "{home}/.ssh/known_hosts");
-	AUTO_BUFFER struct buffer lines = { 0 };
-	AUTO_BUFFER struct buffer text = { 0 };
-	struct reader rest, key;
-
-	add_matching_lines(service, host, own, &lines);
-	add_matching_lines(service, host, "/etc/ssh/ssh_known_hosts", &lines);
-	if (lines.overflowed)
-		die("%s has too many lines for %s; remove those that are old", own, host);
-	known_hosts_parse(buffer_text(&lines), keys);
-	if (keys->length == 0)
-		warning("no key of %s is known, so no login to it will be signed; connect to it "
-			"once on the host, to add its key to %s",
-			host, own);
-	for (rest = buffer_reader(keys); read_field(&rest, AGENT_MAX_MESSAGE, &key);) {
-		buffer_format(&text, "%s ", host);
-		key_print(key, &text);
-	}
-	service_give_file(service, "{home}/.ssh/known_hosts", buffer_text(&text));
-}
-
-static void open_agent(struct filter *filter, struct buffer *held)
-{
-	const char *path = getenv("SSH_AUTH_SOCK");
-
-	if (!path || !*path)
-		die("there is no ssh-agent: SSH_AUTH_SOCK is not set; run `eval $(ssh-agent)`, and "
-		    "`ssh-add` your key");
-	filter->agent = open(path, O_PATH | O_CLOEXEC);
-	if (filter->agent < 0 || !filter_ask_keys(filter, held))
-		die("no ssh-agent answers at %s; run `eval $(ssh-agent)`, and `ssh-add` your key",
-		    path);
-}
-
-static void pin_key(struct service *service, const char *template, const struct buffer *held,
-		    const char *copy, struct buffer *key)
-{
-	AUTO_FREE char *path = expand(service->variables, template);
-	AUTO_FREE char *text = host_file_read(service->writable, path, MAX_KEY_FILE);
-	AUTO_BUFFER struct buffer line = { 0 };
-	char *suffix = strrchr(path, '.');
-
-	if (!text)
-		die("cannot pin the key %s: %s; name a public key outside the project, such as "
-		    "~/.ssh/id_ed25519.pub",
-		    path, host_file_error());
-	if (!key_parse(text, key)) {
-		explicit_bzero(text, strlen(text));
-		die("%s is not a public key; name the file that ends in .pub", path);
-	}
-	if (!has_field(buffer_reader(held), buffer_reader(key)))
-		die("the ssh-agent does not hold the key %s; run `ssh-add %.*s`", path,
-		    (int)(suffix && strcmp(suffix, ".pub") == 0 ? (size_t)(suffix - path)
-								: strlen(path)),
-		    path);
-	key_print(buffer_reader(key), &line);
-	service_give_file(service, copy, buffer_text(&line));
-}
-
-/* With this, git can verify inside what it has signed there. */
-static void give_signers(struct service *service, const struct policy *policy)
-{
-	const struct buffer *key =
-		policy->signing_key.length ? &policy->signing_key : &policy->login_key;
-	AUTO_BUFFER struct buffer line = { 0 };
-
-	buffer_add_text(&line, "* ");
-	key_print(buffer_reader(key), &line);
-	service_give_file(service, "/snug/ssh/allowed_signers", buffer_text(&line));
-}
-
-static void pin_keys(struct service *service, const struct config *config, struct filter *filter)
-{
-	AUTO_BUFFER struct buffer held = { 0 };
-
-	open_agent(filter, &held);
-	if (config->login_key)
-		pin_key(service, config->login_key, &held, "/snug/ssh/login.pub",
-			&filter->policy.login_key);
-	if (config->signing_key)
-		pin_key(service, config->signing_key, &held, "/snug/ssh/signing.pub",
-			&filter->policy.signing_key);
-	give_signers(service, &filter->policy);
+	if (!read_field(handed, BUFFER_MAX_BYTES, &field))
+		die("cannot understand this helper's other process");
+	buffer_add(value, field.next, field.left);
 }
 
 int main(void)
 {
 	static struct service service;
 	static struct filter filter;
-	struct config config = { 0 };
+	struct reader handed;
 
 	service_open(&service);
-	if (json_unpack(service.config, "{s?s s?s s?s !}", "host", &config.host, "login_key",
-			&config.login_key, "signing_key", &config.signing_key) < 0 ||
-	    (config.login_key && !config.host))
-		die("cannot understand the plan's ssh-filter service; compile the plan again");
-	host_path_restrict(service.writable);
-	if (service.socket_count > 0)
-		pin_keys(&service, &config, &filter);
-	if (config.host)
-		pin_host(&service, config.host, &filter.policy.host_keys);
+	handed = monitor_start(&service, &agent_monitor);
+	take_field(&handed, &filter.policy.login_key);
+	take_field(&handed, &filter.policy.signing_key);
+	take_field(&handed, &filter.policy.host_keys);
 	host_key_prepare();
-	confine(CONFINE_UNIX);
+	confine(CONFINE_NOTHING);
 	for (size_t i = 0; i < service.socket_count; i++)
 		loop_accept(service.sockets[i], filter_accept, &filter);
 	service_serve(&service);
+	monitor_stop();
 	if (filter.refused_login)
 		warning("a login was not signed, as the server did not show a known key of %s; check "
 			"identity.ssh.host and ~/.ssh/known_hosts, and use OpenSSH 8.9 or later",
-			config.host);
+			json_string_value(json_object_get(service.config, "host")));
 	return 0;
 }

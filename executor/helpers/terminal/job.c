@@ -2,6 +2,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "executor/helpers/terminal/terminal.h"
@@ -75,9 +76,12 @@ void job_suspend(struct terminal *t)
 static void stop_job(struct terminal *t, int number, bool whole)
 {
 	step_aside(t);
-	if (!whole)
-		kill(getpid(), number);
-	kill(whole ? 0 : t->snugx, number);
+	if (whole) {
+		kill(0, number);
+	} else {
+		syscall(SYS_pidfd_send_signal, t->own_pidfd, number, NULL, 0);
+		syscall(SYS_pidfd_send_signal, t->snugx_pidfd, number, NULL, 0);
+	}
 	take_pending_stop(number);
 }
 

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "executor/helpers/terminal/terminal.h"
@@ -27,6 +28,15 @@ static int watch_signals(int first, int second)
 	if (fd < 0 || sigprocmask(SIG_BLOCK, &set, NULL) < 0)
 		die("cannot watch for signals: %m");
 	return fd;
+}
+
+static void watch_snugx(struct terminal *t)
+{
+	t->snugx_pidfd = (int)syscall(SYS_pidfd_open, t->snugx, 0);
+	t->own_pidfd = (int)syscall(SYS_pidfd_open, getpid(), 0);
+	/* Unlike SIGKILL, SIGCONT leaves time to restore the modes; it also ends a stop. */
+	if (t->snugx_pidfd < 0 || t->own_pidfd < 0 || prctl(PR_SET_PDEATHSIG, SIGCONT) < 0)
+		die("cannot watch snugx: %m");
 }
 
 /* False if snugx is gone. */
@@ -98,9 +108,7 @@ int main(void)
 	t.snugx = getppid();
 	service_open_with_streams(&service);
 	terminal_find(&t);
-	/* Unlike SIGKILL, this leaves time to restore the modes; it also ends a stop. */
-	if (prctl(PR_SET_PDEATHSIG, SIGCONT) < 0)
-		die("cannot watch snugx: %m");
+	watch_snugx(&t);
 	confine(CONFINE_TERMINAL);
 	if (!receive_fd(SERVICE_CONTROL_FD, &t.pty) || fcntl(t.pty, F_SETFL, O_NONBLOCK) < 0)
 		_exit(0);

@@ -29,6 +29,7 @@ struct terminal {
 	struct termios users, raw, first;
 	struct passage keys, output;
 	pid_t snugx;
+	int snugx_pidfd, own_pidfd; /* besides its own job, all that it can stop */
 };
 
 /* modes.c */

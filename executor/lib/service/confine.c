@@ -1,154 +1,27 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/capability.h>
-#include <linux/filter.h>
 #include <linux/landlock.h>
 #include <sched.h>
-#include <seccomp.h>
-#include <sys/ioctl.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "executor/lib/service/calls.h"
 #include "executor/lib/service/confine.h"
 #include "executor/lib/util/util.h"
 
-#define ANY_SOCKET (CONFINE_INET | CONFINE_UNIX | CONFINE_NETLINK)
-#define OPEN_TO_CHANGE (O_ACCMODE | O_CREAT | O_TRUNC)
 #define REMOVING (LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_REMOVE_DIR)
-#define WHOLE 0xffffffffU
-/* TCGETS2 and TCSETS2, which glibc uses from 2.42 on. Its headers cannot name them. */
-#define GET_MODES_2 0x802c542aU
-#define SET_MODES_2 0x402c542bU
+/* It holds nothing but text about this process, and nobody can put anything there. */
+#define EMPTY_ROOT "/proc/self/fdinfo"
 
-/* A call is permitted when (argument & mask) == value, to a helper with any one of `needs`. */
-static const struct permit {
-	int call; /* negative where this architecture has no such call */
-	unsigned int needs;
-	unsigned int argument, mask, value;
-} permits[] = {
-#define ALWAYS(name)                                                                               \
-	{                                                                                          \
-		.call = SCMP_SYS(name)                                                             \
-	}
-#define WITH(need, name)                                                                           \
-	{                                                                                          \
-		.call = SCMP_SYS(name), .needs = (need)                                            \
-	}
-	ALWAYS(read),
-	ALWAYS(write),
-	ALWAYS(recvfrom),
-	ALWAYS(sendto),
-	ALWAYS(epoll_wait),
-	ALWAYS(epoll_pwait),
-	ALWAYS(epoll_ctl),
-	ALWAYS(epoll_create1),
-	ALWAYS(poll),
-	ALWAYS(ppoll),
-	ALWAYS(readv),
-	ALWAYS(writev),
-	ALWAYS(pread64),
-	ALWAYS(lseek),
-	ALWAYS(ftruncate),
-	ALWAYS(recvmsg),
-	ALWAYS(sendmsg),
-	ALWAYS(sendmmsg),
-	ALWAYS(accept),
-	ALWAYS(accept4),
-	ALWAYS(shutdown),
-	ALWAYS(getsockname),
-	ALWAYS(getpeername),
-	ALWAYS(getsockopt),
-	ALWAYS(setsockopt),
-	ALWAYS(close),
-	ALWAYS(dup),
-	ALWAYS(fcntl),
-	ALWAYS(fcntl64),
-	ALWAYS(pipe2),
-	ALWAYS(splice),
-	ALWAYS(eventfd2),
-	ALWAYS(memfd_create), /* service_ready sends its reply in one */
-	ALWAYS(fstat),
-	ALWAYS(newfstatat),
-	ALWAYS(statx),
-	ALWAYS(brk),
-	ALWAYS(mmap),
-	ALWAYS(mmap2),
-	ALWAYS(munmap),
-	ALWAYS(mremap),
-	ALWAYS(mprotect),
-	ALWAYS(madvise),
-	ALWAYS(futex),
-	ALWAYS(sched_yield),
-	ALWAYS(getrandom),
-	ALWAYS(clock_gettime),
-	ALWAYS(clock_nanosleep),
-	ALWAYS(gettimeofday),
-	ALWAYS(getpid),
-	ALWAYS(gettid),
-	ALWAYS(getuid),
-	ALWAYS(geteuid),
-	ALWAYS(getgid),
-	ALWAYS(getegid),
-	ALWAYS(uname),
-	ALWAYS(sysinfo),
-	ALWAYS(rt_sigaction),
-	ALWAYS(rt_sigprocmask),
-	ALWAYS(rt_sigreturn),
-	ALWAYS(sigaltstack),
-	ALWAYS(restart_syscall),
-	ALWAYS(exit),
-	ALWAYS(exit_group),
-	{ SCMP_SYS(prlimit64), 0, 0, WHOLE, 0 },
-	{ SCMP_SYS(ioctl), 0, 1, WHOLE, TCGETS },
-	{ SCMP_SYS(ioctl), 0, 1, WHOLE, FIONREAD },
-	{ SCMP_SYS(ioctl), CONFINE_NETLINK, 1, WHOLE, SIOCGIFINDEX },
-	{ SCMP_SYS(socket), CONFINE_INET, 0, WHOLE, AF_INET },
-	{ SCMP_SYS(socket), CONFINE_INET, 0, WHOLE, AF_INET6 },
-	{ SCMP_SYS(socket), CONFINE_UNIX, 0, WHOLE, AF_UNIX },
-	{ SCMP_SYS(socket), CONFINE_NETLINK, 0, WHOLE, AF_NETLINK },
-	WITH(CONFINE_UNIX, socketpair),
-	WITH(ANY_SOCKET, connect),
-	WITH(CONFINE_NETLINK | CONFINE_LISTEN, bind),
-	WITH(CONFINE_LISTEN, listen),
-	{ SCMP_SYS(openat), CONFINE_READ, 2, OPEN_TO_CHANGE, O_RDONLY },
-	WITH(CONFINE_READ, readlink),
-	WITH(CONFINE_READ, readlinkat),
-	WITH(CONFINE_READ, getdents64),
-	WITH(CONFINE_READ, fgetxattr),
-	WITH(CONFINE_REMOVE, unlinkat),
-	WITH(CONFINE_READ, access),
-	WITH(CONFINE_READ, faccessat),
-	WITH(CONFINE_READ, faccessat2),
-	{ SCMP_SYS(clone), CONFINE_THREADS, 0, CLONE_THREAD, CLONE_THREAD },
-	WITH(CONFINE_THREADS, set_robust_list),
-	WITH(CONFINE_THREADS, rseq),
-	WITH(CONFINE_THREADS, sched_getaffinity),
-	{ SCMP_SYS(ioctl), 0, 1, WHOLE, GET_MODES_2 },
-	{ SCMP_SYS(ioctl), CONFINE_TERMINAL, 1, WHOLE, TCSETS },
-	{ SCMP_SYS(ioctl), CONFINE_TERMINAL, 1, WHOLE, SET_MODES_2 },
-	{ SCMP_SYS(ioctl), CONFINE_TERMINAL, 1, WHOLE, TIOCGPGRP },
-	{ SCMP_SYS(ioctl), CONFINE_TERMINAL, 1, WHOLE, TIOCGWINSZ },
-	{ SCMP_SYS(ioctl), CONFINE_TERMINAL, 1, WHOLE, TIOCSWINSZ },
-	WITH(CONFINE_TERMINAL, getpgid),
-	WITH(CONFINE_TERMINAL, getpgrp),
-	WITH(CONFINE_TERMINAL, getppid),
-	WITH(CONFINE_CHILDREN | CONFINE_TERMINAL, kill),
-	WITH(CONFINE_CHILDREN, pidfd_send_signal),
-	ALWAYS(wait4),
-	WITH(CONFINE_CHILDREN, waitid),
-};
-
-enum { LONGEST_PERMIT = 6, FILTER_FRAME = 5 };
-
-struct filter {
-	struct sock_filter code[ARRAY_LEN(permits) * LONGEST_PERMIT + FILTER_FRAME];
-	unsigned short length;
-};
-
+/* The strings that execve put on the stack, end to end. /proc/PID/environ shows them. */
+static char *first_environment;
+static size_t first_environment_size;
 static int ruleset = -1;
 
 #ifdef __SANITIZE_ADDRESS__
@@ -159,58 +32,6 @@ int __lsan_is_turned_off(void)
 	return 1;
 }
 #endif
-
-static void emit(struct filter *filter, uint16_t operation, size_t operand)
-{
-	filter->code[filter->length++] = (struct sock_filter)BPF_STMT(operation, (uint32_t)operand);
-}
-
-/* The next `count` instructions run only if the accumulator is `value`. */
-static void emit_if(struct filter *filter, uint32_t value, uint8_t count)
-{
-	filter->code[filter->length++] =
-		(struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, value, 0, count);
-}
-
-/* Expects the call's number in the accumulator, and leaves it there. */
-static void emit_permit(struct filter *filter, const struct permit *permit)
-{
-	size_t low_half = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? sizeof(uint32_t) : 0;
-	size_t argument = offsetof(struct seccomp_data, args) + permit->argument * sizeof(uint64_t);
-
-	if (!permit->mask) {
-		emit_if(filter, (uint32_t)permit->call, 1);
-		emit(filter, BPF_RET, SECCOMP_RET_ALLOW);
-		return;
-	}
-	emit_if(filter, (uint32_t)permit->call, LONGEST_PERMIT - 1);
-	emit(filter, BPF_LD | BPF_ABS, argument + low_half);
-	emit(filter, BPF_ALU | BPF_AND, permit->mask);
-	emit_if(filter, permit->value, 1);
-	emit(filter, BPF_RET, SECCOMP_RET_ALLOW);
-	emit(filter, BPF_LD | BPF_ABS, offsetof(struct seccomp_data, nr));
-}
-
-/* Assembled here because libseccomp takes longer over an allow list than a whole launch does. */
-static void restrict_calls(unsigned int needs)
-{
-	struct filter filter = { 0 };
-	struct sock_fprog program = { .filter = filter.code };
-
-	emit(&filter, BPF_LD | BPF_ABS, offsetof(struct seccomp_data, arch));
-	filter.code[filter.length++] = (struct sock_filter)BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K,
-								    seccomp_arch_native(), 1, 0);
-	emit(&filter, BPF_RET, SECCOMP_RET_KILL_PROCESS);
-	emit(&filter, BPF_LD | BPF_ABS, offsetof(struct seccomp_data, nr));
-	for (size_t i = 0; i < ARRAY_LEN(permits); i++)
-		if (permits[i].call >= 0 && (!permits[i].needs || permits[i].needs & needs))
-			emit_permit(&filter, &permits[i]);
-	/* ENOSYS makes the C library fall back from clone3, whose flags no filter can see. */
-	emit(&filter, BPF_RET, SECCOMP_RET_ERRNO | ENOSYS);
-	program.len = filter.length;
-	if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) < 0)
-		die("cannot filter this helper's system calls: %m; run `snugc doctor`");
-}
 
 /* False on a kernel without Landlock. */
 static bool open_ruleset(void)
@@ -258,11 +79,61 @@ static void restrict_reading(void)
 	close_fd(&ruleset);
 }
 
+/* It runs before main, because setenv and unsetenv lose track of the strings that they replace. */
+__attribute__((constructor)) static void locate_environment(void)
+{
+	size_t count = 0;
+
+	while (environ[count])
+		count++;
+	if (count == 0)
+		return;
+	first_environment = environ[0];
+	first_environment_size = (size_t)(strchr(environ[count - 1], '\0') - environ[0]);
+}
+
+void confine_forget_environment(void)
+{
+	for (char **entry = environ; entry && *entry; entry++)
+		explicit_bzero(*entry, strlen(*entry));
+	if (first_environment)
+		explicit_bzero(first_environment, first_environment_size);
+	clearenv();
+}
+
+/* Inside, this user is 0 and all others are 65534, so the peer of a socket can still be told. */
+static bool enter_own_user_namespace(void)
+{
+	AUTO_FREE char *map = format("0 %u 1", geteuid());
+	AUTO_CLOSE int file = -1;
+
+	if (unshare(CLONE_NEWUSER) < 0)
+		return false;
+	file = open("/proc/self/uid_map", O_WRONLY | O_CLOEXEC);
+	return file >= 0 && write_all(file, map, strlen(map));
+}
+
+/*
+ * No filter can see the address in sendmsg, and Landlock does not cover sockets. Under this root no
+ * path leads to one. A user namespace gives the right to chroot to a process that lacks it.
+ */
+static void leave_files(void)
+{
+	bool left =
+		chroot(EMPTY_ROOT) == 0 || (enter_own_user_namespace() && chroot(EMPTY_ROOT) == 0);
+
+	if (!left || chdir("/") < 0)
+		die("cannot take the host's files from this helper: %m; run `snugc doctor`");
+}
+
 void confine(unsigned int needs)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
 
+	confine_forget_environment();
+	if (!(needs & (CONFINE_READ | CONFINE_UNIX)))
+		leave_files();
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0 ||
 	    syscall(SYS_capset, &header, none) < 0)
 		die("cannot drop this helper's privileges: %m; run `snugc doctor`");

@@ -5,7 +5,12 @@
 /*
  * A confined process keeps its memory, clocks and signals, and can use the descriptors that it
  * has (accept included). All else is asked for here. It can never execute a program, fork, or
- * open a file for writing; a call that it may not make fails with ENOSYS.
+ * open a file for writing; a call that it may not make fails with ENOSYS. Without
+ * CONFINE_READ and CONFINE_UNIX, its root directory is an empty one, so that no path leads
+ * anywhere.
+ *
+ * A process that reads the sandbox's bytes must not ask for CONFINE_UNIX, which reaches every
+ * socket of the user's. It gets its connections from a monitor; see monitor.h.
  */
 enum confine_need {
 	CONFINE_NOTHING = 0,
@@ -18,6 +23,7 @@ enum confine_need {
 	CONFINE_LISTEN = 1 << 6,   /* bind sockets, and listen on them */
 	CONFINE_TERMINAL = 1 << 7, /* set the modes and size of terminals, and stop its job */
 	CONFINE_REMOVE = 1 << 8,   /* with CONFINE_READ: see confine_allow_removing */
+	CONFINE_LINKS = 1 << 9,	   /* readlinkat, below the directories that it holds */
 };
 
 /*
@@ -29,8 +35,15 @@ void confine_allow_reading(const char *path);
 void confine_allow_removing(const char *path);
 
 /*
- * Sets no_new_privs, stops being dumpable, drops all capabilities and applies `needs`, for good.
- * Call it while there is one thread, and before service_ready. Dies on failure.
+ * Overwrites the environment and empties it; what getenv has returned becomes "". Copies are not
+ * found, so a process that forks a parser does that before it copies a value. confine calls this.
+ */
+void confine_forget_environment(void);
+
+/*
+ * Forgets the environment, sets no_new_privs, stops being dumpable, drops all capabilities and
+ * applies `needs`, for good. Call it while there is one thread, and before service_ready. Dies on
+ * failure.
  */
 void confine(unsigned int needs);
 
