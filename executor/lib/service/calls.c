@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <seccomp.h>
 #include <signal.h>
@@ -16,6 +17,7 @@
 
 #define ANY_SOCKET (CONFINE_INET | CONFINE_UNIX | CONFINE_NETLINK)
 #define OPEN_TO_CHANGE (O_ACCMODE | O_CREAT | O_TRUNC)
+#define SOCKET_TYPE 0xfU /* without SOCK_CLOEXEC and SOCK_NONBLOCK */
 #define WHOLE 0xffffffffU
 /* TCGETS2 and TCSETS2, which glibc uses from 2.42 on. Its headers cannot name them. */
 #define GET_MODES_2 0x802c542aU
@@ -72,7 +74,10 @@ static const struct permit {
 	ALWAYS(getsockname),
 	ALWAYS(getpeername),
 	ALWAYS(getsockopt),
-	ALWAYS(setsockopt),
+	/* The other levels can route a connected socket's packets elsewhere. */
+	{ SCMP_SYS(setsockopt), 0, { IS(1, SOL_SOCKET) } },
+	{ SCMP_SYS(setsockopt), 0, { IS(1, IPPROTO_TCP) } },
+	WITH(ANY_SOCKET, setsockopt),
 	ALWAYS(close),
 	ALWAYS(dup),
 	/* F_SETOWN and O_ASYNC are left out: they make the kernel signal other processes. */
@@ -128,6 +133,13 @@ static const struct permit {
 	{ SCMP_SYS(socket), CONFINE_UNIX, { IS(0, AF_UNIX) } },
 	{ SCMP_SYS(socket), CONFINE_NETLINK, { IS(0, AF_NETLINK) } },
 	WITH(CONFINE_UNIX, socketpair),
+	/* One end of a datagram pair could send to any address. */
+	{ SCMP_SYS(socketpair),
+	  CONFINE_PAIRS,
+	  { IS(0, AF_UNIX), { 1, SOCKET_TYPE, SOCK_STREAM } } },
+	{ SCMP_SYS(socketpair),
+	  CONFINE_PAIRS,
+	  { IS(0, AF_UNIX), { 1, SOCKET_TYPE, SOCK_SEQPACKET } } },
 	WITH(ANY_SOCKET, connect),
 	WITH(CONFINE_NETLINK | CONFINE_LISTEN, bind),
 	WITH(CONFINE_LISTEN, listen),

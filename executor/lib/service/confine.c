@@ -22,6 +22,8 @@
 /* The strings that execve put on the stack, end to end. /proc/PID/environ shows them. */
 static char *first_environment;
 static size_t first_environment_size;
+static char *kept[8];
+static size_t kept_count;
 static int ruleset = -1;
 
 #ifdef __SANITIZE_ADDRESS__
@@ -92,13 +94,26 @@ __attribute__((constructor)) static void locate_environment(void)
 	first_environment_size = (size_t)(strchr(environ[count - 1], '\0') - environ[0]);
 }
 
-void confine_forget_environment(void)
+void confine_keep_variable(const char *name)
+{
+	const char *value = getenv(name);
+
+	if (value && kept_count == ARRAY_LEN(kept))
+		die("this helper keeps too many variables");
+	if (value)
+		kept[kept_count++] = format("%s=%s", name, value);
+}
+
+static void forget_environment(void)
 {
 	for (char **entry = environ; entry && *entry; entry++)
 		explicit_bzero(*entry, strlen(*entry));
 	if (first_environment)
 		explicit_bzero(first_environment, first_environment_size);
 	clearenv();
+	for (size_t i = 0; i < kept_count; i++)
+		if (putenv(kept[i]) != 0)
+			die("out of memory");
 }
 
 /* Inside, this user is 0 and all others are 65534, so the peer of a socket can still be told. */
@@ -131,7 +146,7 @@ void confine(unsigned int needs)
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
 
-	confine_forget_environment();
+	forget_environment();
 	if (!(needs & (CONFINE_READ | CONFINE_UNIX)))
 		leave_files();
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0 ||

@@ -24,6 +24,7 @@ enum confine_need {
 	CONFINE_TERMINAL = 1 << 7, /* set the modes and size of terminals, and stop its job */
 	CONFINE_REMOVE = 1 << 8,   /* with CONFINE_READ: see confine_allow_removing */
 	CONFINE_LINKS = 1 << 9,	   /* readlinkat, below the directories that it holds */
+	CONFINE_PAIRS = 1 << 10,   /* make pairs of connected stream or packet sockets */
 };
 
 /*
@@ -34,16 +35,14 @@ void confine_allow_reading(const char *path);
 /* The same for a directory whose entries, at any depth, may be removed too. */
 void confine_allow_removing(const char *path);
 
-/*
- * Overwrites the environment and empties it; what getenv has returned becomes "". Copies are not
- * found, so a process that forks a parser does that before it copies a value. confine calls this.
- */
-void confine_forget_environment(void);
+/* Lets one variable outlast confine. It is for a process that reads nothing of the sandbox's. */
+void confine_keep_variable(const char *name);
 
 /*
- * Forgets the environment, sets no_new_privs, stops being dumpable, drops all capabilities and
+ * Overwrites the environment, sets no_new_privs, stops being dumpable, drops all capabilities and
  * applies `needs`, for good. Call it while there is one thread, and before service_ready. Dies on
- * failure.
+ * failure. What getenv has returned becomes "". Copies of a value are not found, so a process that
+ * forks a parser does that before it makes one.
  */
 void confine(unsigned int needs);
 
