@@ -139,7 +139,7 @@ static void bind_this_host(struct compiler *c)
 /* The file itself is replaced, link or not. A link on the way would choose another directory. */
 static void refuse_planted_way(struct compiler *c, const char *file)
 {
-	const char *directory = parent_path(c, from_here(c, file));
+	const char *directory = parent_path(c, from_pwd(c, file));
 	AUTO_FREE char *real = realpath(directory, NULL);
 
 	if (real && has_writable_link(c, directory, writable_paths(c)))

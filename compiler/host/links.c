@@ -9,39 +9,37 @@
 #include <unistd.h>
 
 #include "compiler/host/links.h"
-#include "compiler/host/stores.h"
 #include "compiler/profile/templates.h"
 #include "executor/lib/host/links.h"
+#include "executor/lib/host/stores.h"
 #include "executor/lib/plan/variables.h"
-
-static bool lies_in_writable(const struct link_rule *rule, const char *link)
-{
-	for (size_t length = strlen(link); length-- > 1;)
-		if (link[length] == '/' && json_object_getn(rule->writable, link, length))
-			return true;
-	return false;
-}
 
 static bool is_users(const struct link_rule *rule, const char *link)
 {
 	const char *rest = path_within(link, rule->home);
 
 	return rest && *rest && (rest[1] == '.' || !strchr(rest + 1, '/')) &&
-	       !lies_in_writable(rule, link);
+	       link_is_out_of_reach(rule, link);
 }
 
-/* A store may itself be a link, and a grant that names the store means it. */
-static bool leads_to_secrets(struct compiler *c, const char *named, const char *real)
+static bool overlap(const char *a, const char *b)
 {
-	for (const char *const *template = secret_stores; *template; template ++) {
-		const char *store = on_host(c, *template);
+	return path_within(a, b) || path_within(b, a);
+}
+
+bool leads_to_secrets(struct compiler *c, const char *named, const char *real)
+{
+	json_auto_t *stores = named_secret_stores(c->variables);
+	const char *store;
+	json_t *unused;
+
+	json_object_foreach (stores, store, unused) {
 		AUTO_FREE char *real_store = realpath(store, NULL);
 
-		if (path_within(named, store) || path_within(store, named))
+		/* A store may itself be a link, and a path that names the store means it. */
+		if (overlap(named, store))
 			continue;
-		if (path_within(real, store) || path_within(store, real) ||
-		    (real_store &&
-		     (path_within(real, real_store) || path_within(real_store, real))))
+		if (overlap(real, store) || (real_store && overlap(real, real_store)))
 			return true;
 	}
 	return false;
@@ -71,24 +69,30 @@ struct followed follow_user_links(struct compiler *c, const char *path, json_t *
 	return (struct followed){ arena_format(&c->arena, "%s", real ? real : path), refusal };
 }
 
-static bool is_out_of_reach(const struct link_rule *rule, const char *link)
-{
-	return !lies_in_writable(rule, link);
-}
-
 bool has_writable_link(struct compiler *c, const char *path, json_t *writable)
 {
-	struct link_rule rule = { variable(c->variables, "home"), writable, is_out_of_reach };
-	AUTO_FREE char *real = follow_host_links(&rule, path);
+	struct link_rule rule = { variable(c->variables, "home"), writable, NULL };
 
-	return !real;
+	return has_planted_link(&rule, path);
+}
+
+static const char *from_directory(struct compiler *c, const char *here, const char *path)
+{
+	while (strncmp(path, "./", 2) == 0)
+		path += 1 + strspn(path + 1, "/");
+	return here ? arena_format(&c->arena, "%s/%s", here, path) : path;
 }
 
 const char *from_here(struct compiler *c, const char *path)
 {
 	AUTO_FREE char *here = path[0] == '/' ? NULL : getcwd(NULL, 0);
 
-	while (strncmp(path, "./", 2) == 0)
-		path += 1 + strspn(path + 1, "/");
-	return here ? arena_format(&c->arena, "%s/%s", here, path) : path;
+	return from_directory(c, here, path);
+}
+
+const char *from_pwd(struct compiler *c, const char *path)
+{
+	AUTO_FREE char *here = path[0] == '/' ? NULL : get_current_dir_name();
+
+	return from_directory(c, here, path);
 }

@@ -10,9 +10,13 @@ struct followed {
 	const char *refusal; /* NULL if snugc may resolve that link, or else why not */
 };
 struct followed follow_user_links(struct compiler *c, const char *path, json_t *writable);
-/* Whether a link on the way to `path`, which is absolute, lies in one of that set of paths. */
+/* Whether a link on the way to `path`, which is absolute, lies in that set or the writable list. */
 bool has_writable_link(struct compiler *c, const char *path, json_t *writable);
 /* A path from the command line, made absolute with no link followed. */
 const char *from_here(struct compiler *c, const char *path);
+/* The same by way of $PWD, which still has the links that the shell's `cd` followed. */
+const char *from_pwd(struct compiler *c, const char *path);
+/* Whether `named` leads, at `real`, into or above a store of secrets that it does not name. */
+bool leads_to_secrets(struct compiler *c, const char *named, const char *real);
 
 #endif

@@ -1,13 +1,17 @@
 /* Finds the target, and refuses one that is no project's own directory. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "compiler/host/links.h"
 #include "compiler/host/target.h"
 #include "compiler/profile/diag.h"
 #include "compiler/profile/templates.h"
+#include "executor/lib/host/links.h"
+#include "executor/lib/host/stores.h"
 #include "executor/lib/plan/variables.h"
 
 /* A portable plan is lowered for a home and a target that are no real path, nor in one another. */
@@ -59,10 +63,39 @@ static const char *why_forbidden(struct compiler *c, const char *target)
 	return NULL;
 }
 
+/* $PWD is stale if a program, and not a shell, chose the directory. Its way is then unknown. */
+static bool way_is_known(const char *named)
+{
+	AUTO_FREE char *here = get_current_dir_name();
+	const char *pwd = getenv("PWD");
+
+	return named[0] == '/' || (here && pwd && strcmp(here, pwd) == 0);
+}
+
+/* `cd` follows a link before snug starts, so the way is judged as the shell remembers it. */
+static const char *why_way_is_refused(struct compiler *c, const char *named, const char *real)
+{
+	const char *refusal = follow_user_links(c, from_here(c, named), json_object()).refusal;
+	const char *way = from_pwd(c, named);
+	AUTO_CLOSE int without_links = open_without_links(AT_FDCWD, way, 0);
+
+	if (refusal)
+		return refusal;
+	if (!way_is_known(named) && lies_in_secret_store(c->variables, real))
+		return "it lies in a store of secrets, and a link may have led there";
+	if (without_links >= 0)
+		return NULL;
+	if (has_writable_link(c, way, NULL))
+		return "the way to it has a link that a sandbox could have planted";
+	if (leads_to_secrets(c, way, real))
+		return "it is a link that leads to a store of secrets";
+	return NULL;
+}
+
 static const char *find_target(struct compiler *c, const char *named)
 {
 	AUTO_FREE char *real = realpath(named, NULL);
-	struct followed followed;
+	const char *refusal;
 	struct stat status;
 
 	if (!real || stat(real, &status) < 0 || !S_ISDIR(status.st_mode)) {
@@ -71,9 +104,10 @@ static const char *find_target(struct compiler *c, const char *named)
 		diag_hint(c, "name the project's directory; a command goes after \"--\"");
 		return NULL;
 	}
-	followed = follow_user_links(c, from_here(c, named), json_object());
-	if (followed.refusal) {
-		diag_error(c, NOWHERE, "%s cannot be the target: %s", named, followed.refusal);
+	refusal = why_way_is_refused(c, named, real);
+	if (refusal) {
+		diag_error(c, NOWHERE, "%s cannot be the target: %s",
+			   strcmp(named, ".") == 0 ? "this directory" : named, refusal);
 		diag_hint(c, "if %s is what you mean, name that", real);
 		return NULL;
 	}

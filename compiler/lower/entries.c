@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "compiler/host/links.h"
-#include "compiler/host/stores.h"
 #include "compiler/lower/lower.h"
+#include "executor/lib/host/stores.h"
 #include "executor/lib/store/stage.h"
 #include "executor/lib/util/entries.h"
 

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
+#include "executor/lib/host/writable.h"
 #include "executor/snugx/snugx.h"
 
 #define USAGE                                                                                      \
@@ -85,6 +86,21 @@ static void choose_command(struct run *run)
 		run->command = fixed;
 }
 
+/* A bind mount of the host may show the same files at other paths, which are listed too. */
+static void list_writable(const struct box *box)
+{
+	for (const struct mount *m = box->mounts; m < box->mounts + box->count; m++) {
+		const char *path;
+		json_t *aliases, *unused;
+
+		if (m->kind != KIND_RW && m->kind != KIND_STAGED)
+			continue;
+		aliases = host_aliases(m->source);
+		json_object_foreach (aliases, path, unused)
+			writable_list_add(path);
+	}
+}
+
 static void prepare(struct run *run, struct box *box, json_t *plan)
 {
 	*box = (struct box){ .plan = plan, .own = json_object(), .activated = json_array() };
@@ -92,6 +108,7 @@ static void prepare(struct run *run, struct box *box, json_t *plan)
 	if (box->filter < 0)
 		die("cannot make a memory file: %m; run `snugc doctor`");
 	mounts_resolve(run, box);
+	list_writable(box);
 }
 
 static void launch(struct run *run)

@@ -1,9 +1,9 @@
 /* Which of the host's sensitive places the mounts leave open, and which the sandbox lacks. */
 #include <string.h>
 
-#include "compiler/host/stores.h"
 #include "compiler/profile/compiler.h"
 #include "compiler/report/model.h"
+#include "executor/lib/host/stores.h"
 #include "executor/lib/plan/variables.h"
 
 static enum level exposure(struct report *report, const char *template)

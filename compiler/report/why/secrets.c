@@ -4,9 +4,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "compiler/host/stores.h"
 #include "compiler/profile/compiler.h"
 #include "compiler/report/why/why.h"
+#include "executor/lib/host/stores.h"
 #include "executor/lib/plan/variables.h"
 
 static bool is_secret_name(const char *name)

@@ -1,12 +1,26 @@
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "executor/helpers/agent/agent.h"
 #include "executor/lib/host/hostfile.h"
+#include "executor/lib/host/stores.h"
 
 #define MAX_FILE ((size_t)64 << 20)
 #define MINUTE 60
 #define SOON (60 * MINUTE)
+
+/* A login is a store of secrets itself, and so is its namesake in another account's directory. */
+static bool is_link_to_secrets(const struct setup *setup, const char *path)
+{
+	const json_t *variables = setup->service->variables;
+	json_auto_t *stores = named_secret_stores(variables);
+	AUTO_FREE char *real = realpath(path, NULL);
+
+	if (!real || json_object_get(stores, path) || strcmp(basename(real), basename(path)) == 0)
+		return false;
+	return lies_in_secret_store(variables, real);
+}
 
 char *read_text(const struct setup *setup, const char *directory, const char *name)
 {
@@ -15,6 +29,13 @@ char *read_text(const struct setup *setup, const char *directory, const char *na
 
 	if (!text && errno != ENOENT && errno != ENOTDIR)
 		warning("%s starts without %s: %s", setup->agent->name, path, host_file_error());
+	if (text && is_link_to_secrets(setup, path)) {
+		warning("%s starts without %s: it is a link that leads to a store of secrets; find "
+			"out who made it",
+			setup->agent->name, path);
+		free(text);
+		return NULL;
+	}
 	return text;
 }
 

@@ -7,9 +7,13 @@
 #include <unistd.h>
 
 #include "executor/lib/host/hostfile.h"
+#include "executor/lib/host/writable.h"
 
 #define MAX_LINKS 40
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* The listed path that the last refusal is owed to; NULL if it is owed to this run's grants. */
+static char *listed_place;
 
 static bool is_writable(const json_t *writable, const char *path)
 {
@@ -33,6 +37,17 @@ static void go_up(char *path)
 		*slash = '\0';
 }
 
+/* `path` has no link above it, and its parents have been judged. */
+static bool is_refused(const json_t *writable, const char *path)
+{
+	replace(&listed_place, NULL);
+	if (is_writable(writable, path))
+		return true;
+	if (writable && writable_list_has(path))
+		listed_place = format("%s", path);
+	return listed_place != NULL;
+}
+
 /* realpath would not tell that a link led into the project, and another one out again. */
 static char *resolve(const json_t *writable, const char *path)
 {
@@ -49,7 +64,7 @@ static char *resolve(const json_t *writable, const char *path)
 		if (!*name || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
 			continue;
 		replace(&walked, format("%s/%s", walked, name));
-		if (is_writable(writable, walked) || links > MAX_LINKS) {
+		if (is_refused(writable, walked) || links > MAX_LINKS) {
 			errno = links > MAX_LINKS ? ELOOP : EXDEV;
 			return NULL;
 		}
@@ -73,6 +88,19 @@ bool path_passes_through(const json_t *writable, const char *path)
 	AUTO_FREE char *real = resolve(writable, path);
 
 	return !real && (errno == EXDEV || is_writable(writable, path));
+}
+
+const char *path_refusal(void)
+{
+	static char *words;
+	AUTO_FREE char *entry = listed_place ? writable_list_entry(listed_place) : NULL;
+
+	if (!entry)
+		return "the sandbox can change it";
+	replace(&words, format("an earlier sandbox could write %s (once you have checked what is "
+			       "there, remove %s)",
+			       listed_place, entry));
+	return words;
 }
 
 int host_file_open(const json_t *writable, const char *path)
@@ -102,6 +130,6 @@ char *host_file_read(const json_t *writable, const char *path, size_t limit)
 const char *host_file_error(void)
 {
 	if (errno == EXDEV)
-		return "the sandbox can change it";
+		return path_refusal();
 	return errno == EINVAL ? "it is not a regular file" : strerror(errno);
 }

@@ -4,12 +4,16 @@
 
 #include "executor/lib/util/util.h"
 
-/* Whether an absolute path, or a directory or link on its way, lies in one of `writable`. */
-bool path_passes_through(const json_t *writable, const char *path);
 /*
- * Opens a regular file by its absolute path, following links. Fails with EXDEV if the file, or any
- * directory or link on the way, lies in one of `writable` (an array of resolved paths), and with
- * EINVAL if it is not a regular file.
+ * Whether an absolute path, or a directory or link on its way, is on the writable list or lies in
+ * one of `writable`, an array of resolved paths. With NULL for that array, no path is refused.
+ */
+bool path_passes_through(const json_t *writable, const char *path);
+/* Why the path that was judged last is refused, as a clause. It names the cure for a listed one. */
+const char *path_refusal(void);
+/*
+ * Opens a regular file by its absolute path, following links. Fails with EXDEV where
+ * path_passes_through holds, and with EINVAL if it is not a regular file.
  */
 int host_file_open(const json_t *writable, const char *path);
 /* Its text, less a byte order mark; the caller's to free. NULL with errno, EFBIG past `limit`. */

@@ -9,16 +9,40 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "executor/lib/host/hostenv.h"
 #include "executor/lib/host/hostfile.h"
 #include "executor/lib/host/hostprog.h"
+#include "executor/lib/util/json.h"
 
 #define MAX_OUTPUT ((size_t)64 << 20)
+#define MAX_FIRST_LINE 256 /* the kernel reads no more of a script */
 
-static json_t *sandbox_writable;
+static json_t *own_variables; /* the set of those that host_variable_set has set */
+
+/* The places that are writable besides those on the writable list. */
+static json_t *writable_places(void)
+{
+	static json_t *places;
+
+	if (!places)
+		places = json_array();
+	return places;
+}
+
+void host_path_restrict(json_t *writable)
+{
+	if (writable && json_array_extend(writable_places(), writable) < 0)
+		die("out of memory");
+}
 
 bool host_path_is_sandboxs(const char *path)
 {
-	return path[0] != '/' || path_passes_through(sandbox_writable, path);
+	return path[0] != '/' || path_passes_through(writable_places(), path);
+}
+
+char *host_text_writable_path(const char *text)
+{
+	return text_writable_path(writable_places(), text);
 }
 
 static char *copy_path(void)
@@ -28,47 +52,126 @@ static char *copy_path(void)
 	return format("%s", path ? path : "/usr/local/bin:/usr/bin:/bin");
 }
 
-void host_path_restrict(json_t *writable)
+static void set_variable(const char *name, const char *value)
+{
+	if (setenv(name, value, 1) < 0)
+		die("out of memory");
+}
+
+void host_variable_set(const char *name, const char *value)
+{
+	if (!own_variables)
+		own_variables = json_object();
+	set_add(own_variables, name);
+	set_variable(name, value);
+}
+
+json_t *host_variables_withheld(void)
+{
+	json_auto_t *suspects = environment_leading_to_writable(writable_places());
+	json_t *withheld = json_array(), *suspect;
+
+	FOR_EACH (suspect, suspects) {
+		const char *name = json_string_value(suspect);
+
+		/* PATH loses single entries. Without HOME, a program finds the home by itself. */
+		if (strcmp(name, "PATH") != 0 && strcmp(name, "HOME") != 0 &&
+		    !member(own_variables, name))
+			append(withheld, json_incref(suspect));
+	}
+	return withheld;
+}
+
+static void clean_path(void)
 {
 	AUTO_FREE char *entries = copy_path();
 	AUTO_FREE char *kept = allocate(strlen(entries) + 1, 1);
 	char *rest = entries;
 	char *end = kept;
 
-	json_incref(writable);
-	json_decref(sandbox_writable);
-	sandbox_writable = writable;
 	for (const char *entry; (entry = strsep(&rest, ":"));)
 		if (!host_path_is_sandboxs(entry))
 			end = stpcpy(end == kept ? end : stpcpy(end, ":"), entry);
 	/* An empty PATH would mean the current directory. */
-	if (setenv("PATH", *kept ? kept : "/nonexistent", 1) < 0)
-		die("out of memory");
+	set_variable("PATH", *kept ? kept : "/nonexistent");
+}
+
+void host_environment_clean(void)
+{
+	json_auto_t *withheld = host_variables_withheld();
+	json_t *name;
+
+	FOR_EACH (name, withheld)
+		unsetenv(json_string_value(name));
+	clean_path();
+}
+
+/* A script in ~/.local/bin may name the Python of a project's virtual environment. */
+static bool has_writable_interpreter(const char *program)
+{
+	AUTO_CLOSE int fd = open(program, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	char line[MAX_FIRST_LINE + 1] = "";
+	AUTO_FREE char *path = NULL;
+
+	if (read(fd, line, MAX_FIRST_LINE) < 2 || strncmp(line, "#!", 2) != 0)
+		return false;
+	line[strcspn(line, "\n")] = '\0';
+	path = host_text_writable_path(line + 2);
+	return path != NULL;
+}
+
+/* snug's programs trust one another, wherever they were installed. */
+static bool is_snugs_own(const char *path)
+{
+	AUTO_FREE char *prefix = strstr(path, "/../") ? installed_path("") : NULL;
+
+	return prefix && strncmp(path, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_executable(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
 }
 
 static bool is_host_program(const char *path)
 {
-	struct stat status;
-
-	return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0 &&
-	       !host_path_is_sandboxs(path);
+	if (!is_executable(path))
+		return false;
+	return is_snugs_own(path) ||
+	       (!host_path_is_sandboxs(path) && !has_writable_interpreter(path));
 }
 
-char *host_program_find(const char *name)
+static char *search_path(const char *name, bool (*fits)(const char *path))
 {
 	AUTO_FREE char *entries = copy_path();
 	char *rest = entries;
 
 	if (strchr(name, '/'))
-		return is_host_program(name) ? format("%s", name) : NULL;
+		return fits(name) ? format("%s", name) : NULL;
 	for (const char *entry; (entry = strsep(&rest, ":"));) {
 		char *path = format("%s/%s", entry, name);
 
-		if (is_host_program(path))
+		if (entry[0] == '/' && fits(path))
 			return path;
 		free(path);
 	}
 	return NULL;
+}
+
+char *host_program_find(const char *name)
+{
+	return search_path(name, is_host_program);
+}
+
+char *host_program_refusal(const char *name)
+{
+	AUTO_FREE char *first = search_path(name, is_executable);
+
+	if (!first || first[0] != '/' || is_host_program(first))
+		return NULL;
+	return format("%s is not used: %s", first, path_refusal());
 }
 
 static bool take_streams(const int streams[3])
@@ -100,6 +203,8 @@ pid_t host_program_start(const char *const argv[], const int streams[3])
 		return pid;
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent)
 		_exit(EXIT_REFUSED);
+	if (!is_snugs_own(path))
+		host_environment_clean();
 	sigemptyset(&none);
 	signal(SIGPIPE, SIG_DFL);
 	if (sigprocmask(SIG_SETMASK, &none, NULL) == 0 && chdir("/") == 0 && take_streams(streams))

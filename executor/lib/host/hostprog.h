@@ -5,21 +5,35 @@
 #include "executor/lib/util/util.h"
 
 /*
- * Cuts this process's PATH down to the absolute entries that lie in none of `writable` (an array
- * of resolved paths), whether as spelled or once resolved. Call it before any function below.
+ * Every function below takes the paths on the writable list for a sandbox's. This adds `writable`,
+ * an array of resolved paths: the target and the grants of the plan in hand.
  */
 void host_path_restrict(json_t *writable);
 
-/* Whether a sandbox can change what `path` leads to. */
+/* Whether `path` is relative, or a sandbox could have changed what it leads to. */
 bool host_path_is_sandboxs(const char *path);
+/* The first such absolute path in an argument or a command line, or NULL. The caller's to free. */
+char *host_text_writable_path(const char *text);
 
-/* Where `name` is on PATH (or `name` itself if absolute); NULL if absent or a sandbox's to write.
- */
-char *host_program_find(const char *name);
+/* A new array: the names of the variables that hold such a path, and so reach no host program. */
+json_t *host_variables_withheld(void);
+/* Like setenv, for a value of snug's own making, which is never withheld. */
+void host_variable_set(const char *name, const char *value);
+/* Takes those variables out of this process's environment, and such entries out of its PATH. */
+void host_environment_clean(void);
 
 /*
- * Starts argv in /, with default signals, `streams` as its 0, 1 and 2 (-1 is /dev/null) and no
- * other descriptor. It is killed if this process dies. Returns -1 if it cannot be found.
+ * Where `name` is on PATH, or `name` itself if that is absolute. NULL if it is absent, or if a
+ * sandbox could have written it or its interpreter. The caller's to free.
+ */
+char *host_program_find(const char *name);
+/* If host_program_find passes over the `name` that a shell would run: which, and why. Or NULL. */
+char *host_program_refusal(const char *name);
+
+/*
+ * Starts argv in /, with a cleaned environment, default signals, `streams` as its 0, 1 and 2 (-1 is
+ * /dev/null) and no other descriptor. It is killed if this process dies. Returns -1 if it cannot be
+ * found.
  */
 pid_t host_program_start(const char *const argv[], const int streams[3]);
 

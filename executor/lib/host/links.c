@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "executor/lib/host/links.h"
+#include "executor/lib/host/writable.h"
 
 #define MAX_LINKS 40
 
@@ -27,6 +28,13 @@ int open_without_links(int root, const char *path, int flags)
 	return (int)syscall(SYS_openat2, root, *path ? path : "/", &how, sizeof(how));
 }
 
+typedef bool directory_test(const struct link_rule *rule, const char *directory);
+
+static bool is_out_of_reach(const struct link_rule *rule, const char *directory)
+{
+	return !json_object_get(rule->writable, directory) && !writable_list_has(directory);
+}
+
 static bool is_systems(const struct link_rule *rule, const char *directory)
 {
 	struct stat status;
@@ -34,19 +42,27 @@ static bool is_systems(const struct link_rule *rule, const char *directory)
 	if (json_object_get(rule->writable, directory) || strcmp(rule->home, directory) == 0 ||
 	    stat(directory, &status) < 0 || status.st_mode & S_IWOTH)
 		return false;
-	return geteuid() == 0 || (status.st_uid != geteuid() && access(directory, W_OK) < 0);
+	/* A sandbox can write no more than its user can, and root can write anywhere. */
+	if (geteuid() == 0)
+		return !writable_list_has(directory);
+	return status.st_uid != geteuid() && access(directory, W_OK) < 0;
 }
 
-static bool lies_in_systems(const struct link_rule *rule, const char *link)
+static bool every_parent(directory_test *test, const struct link_rule *rule, const char *link)
 {
 	AUTO_FREE char *directory = format("%s", link);
 
 	for (char *slash; (slash = strrchr(directory, '/'));) {
 		*slash = '\0';
-		if (!is_systems(rule, *directory ? directory : "/"))
+		if (!test(rule, *directory ? directory : "/"))
 			return false;
 	}
 	return true;
+}
+
+bool link_is_out_of_reach(const struct link_rule *rule, const char *link)
+{
+	return every_parent(is_out_of_reach, rule, link);
 }
 
 static char *follow(const struct link_rule *rule, const char *path, int links_left)
@@ -69,7 +85,7 @@ static char *follow(const struct link_rule *rule, const char *path, int links_le
 			AUTO_FREE char *rest =
 				format("%.*s/%.*s%s", destination[0] == '/' ? 0 : (int)parent, real,
 				       (int)size, destination, path);
-			bool trusted = lies_in_systems(rule, real) ||
+			bool trusted = every_parent(is_systems, rule, real) ||
 				       (rule->also && rule->also(rule, real));
 
 			return links_left && trusted ? follow(rule, rest, links_left - 1) : NULL;
@@ -81,4 +97,12 @@ static char *follow(const struct link_rule *rule, const char *path, int links_le
 char *follow_host_links(const struct link_rule *rule, const char *path)
 {
 	return follow(rule, path, MAX_LINKS);
+}
+
+bool has_planted_link(const struct link_rule *rule, const char *path)
+{
+	struct link_rule lenient = { rule->home, rule->writable, link_is_out_of_reach };
+	AUTO_FREE char *real = follow_host_links(&lenient, path);
+
+	return !real;
 }

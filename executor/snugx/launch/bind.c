@@ -22,12 +22,14 @@ static void bind_account(const struct run *run)
 static const char *find_target(const struct run *run, const char *directory)
 {
 	const char *here = directory[0] == '/' ? "" : getcwd(NULL, 0);
+	/* $PWD still has the links that the shell's `cd` followed. */
+	const char *pwd = directory[0] == '/' ? NULL : get_current_dir_name();
 	const char *target =
 		here ? follow_host_links(&run->links, format("%s/%s", here, directory)) : NULL;
 
 	if (!here)
 		die("cannot tell the current directory: %m; name the target with -C");
-	if (!target)
+	if (!target || (pwd && has_planted_link(&run->links, pwd)))
 		die("the way to the target %s has a link that a sandbox could have planted, so the "
 		    "plan is stale; check where it leads, and name the real path",
 		    directory);

@@ -1,11 +1,9 @@
-/* Where credentials are kept. */
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "compiler/host/stores.h"
-#include "compiler/profile/compiler.h"
+#include "executor/lib/host/stores.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/util/entries.h"
 
@@ -106,24 +104,24 @@ static void add_store(json_t *places, const char *path)
 static void add_moved(json_t *places, const char *directory, const char *usual)
 {
 	if (!usual)
-		add_store(places, directory);
+		bytes_put(places, directory, json_true());
 	for (const char *const *store = secret_stores; usual && *store; store++) {
 		const char *rest = path_within(*store, usual);
 		AUTO_FREE char *path = rest ? format("%s%s", directory, rest) : NULL;
 
 		if (path)
-			add_store(places, path);
+			bytes_put(places, path, json_true());
 	}
 }
 
-json_t *real_secret_stores(const json_t *variables)
+json_t *named_secret_stores(const json_t *variables)
 {
 	json_t *places = json_object();
 
 	for (const char *const *store = secret_stores; *store; store++) {
 		AUTO_FREE char *path = expand(variables, *store);
 
-		add_store(places, path);
+		bytes_put(places, path, json_true());
 	}
 	for (size_t i = 0; i < ARRAY_LEN(moving_variables); i++) {
 		const char *value = getenv(moving_variables[i].name);
@@ -134,4 +132,27 @@ json_t *real_secret_stores(const json_t *variables)
 				add_moved(places, path, moving_variables[i].usual);
 	}
 	return places;
+}
+
+json_t *real_secret_stores(const json_t *variables)
+{
+	json_auto_t *named = named_secret_stores(variables);
+	json_t *places = json_object(), *unused;
+	const char *path;
+
+	json_object_foreach (named, path, unused)
+		add_store(places, path);
+	return places;
+}
+
+bool lies_in_secret_store(const json_t *variables, const char *real)
+{
+	json_auto_t *stores = real_secret_stores(variables);
+	const char *store;
+	json_t *unused;
+
+	json_object_foreach (stores, store, unused)
+		if (path_within(real, store))
+			return true;
+	return false;
 }

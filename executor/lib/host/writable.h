@@ -1,0 +1,17 @@
+/*
+ * The writable list: every path of the host that a run of this user was ever granted to write.
+ * What lies there may be a sandbox's work, in every later run. Paths here are free of links.
+ */
+#ifndef SNUG_HOST_WRITABLE_H
+#define SNUG_HOST_WRITABLE_H
+
+#include "executor/lib/util/util.h"
+
+/* Adds the path, or dies. Call it before a sandbox can write there. */
+void writable_list_add(const char *path);
+/* Whether exactly this path is listed; its parents are the caller's to try. */
+bool writable_list_has(const char *path);
+/* The file whose removal takes the path off the list. The caller's to free. */
+char *writable_list_entry(const char *path);
+
+#endif

@@ -1,0 +1,151 @@
+#!/usr/bin/env bats
+# What any earlier run could write is not trusted, whichever profiles and project it had.
+# shellcheck disable=SC2016 # the shell inside expands these
+load ../lib/common
+
+listed() { find "$XDG_STATE_HOME/snug/writable" -type l -printf '%l\n' | sort; }
+unlist() { find "$XDG_STATE_HOME/snug/writable" -lname "$1" -delete; }
+
+# A program that leaves ~/ran if the host runs it.
+tripwire() {
+	mkdir -p "${1%/*}"
+	printf '#!/bin/sh\n: >"%s/ran"\n' "$HOME" >"$1"
+	chmod +x "$1"
+}
+
+@test "a run lists what it can write or stage, and nothing else" {
+	mkdir ~/{shown,copied,written} ../{staged,viewed}
+	profile mixed 'ro = ["~/shown"]' 'overlay = ["~/copied"]' 'rw = ["~/written"]'
+	snugc -p mixed -o ~/plan.json
+	[[ ! -e $XDG_STATE_HOME/snug/writable ]]
+
+	snugx ~/plan.json -- true
+	snug -p @target-review ../staged -- true
+	snug -p @target-ro ../viewed -- true
+	assert_equal "$(listed)" "$PROJECT"$'\n'"$HOME/src/staged"$'\n'"$HOME/written"
+}
+
+@test "runs that start together all get on the list" {
+	snugc --portable -o ~/plan.json
+	mkdir {1..4}
+	printf '%s\n' {1..4} {1..4} | xargs -P 8 -I % snugx -C % ~/plan.json -- true
+	assert_equal "$(listed)" "$(printf '%s\n' "$PROJECT"/{1..4})"
+}
+
+@test "a run that cannot be listed does not start" {
+	snug . -- true
+	mkdir ../other
+	chmod 500 "$XDG_STATE_HOME/snug/writable"
+	snug . -- true
+	run snug ../other -- touch made
+	assert_status 125
+	assert_contains "cannot record" XDG_STATE_HOME
+	[[ ! -e ../other/made ]]
+}
+
+@test "a link where another profile could write is not followed until that is off the list" {
+	mkdir ~/.cache ~/notes
+	echo private >~/notes/a
+	ln -s ~/notes ~/.cache/tool
+	profile tool 'ro = ["~/.cache/tool"]'
+	profile caches 'rw = ["~/.cache"]'
+	snug -p tool . -- cat ~/.cache/tool/a
+
+	snug -p caches . -- true
+	run snug -p tool . -- cat ~/.cache/tool/a
+	assert_status 65
+	assert_contains "could have planted"
+
+	unlist ~/.cache
+	snug -p tool . -- cat ~/.cache/tool/a
+}
+
+@test "cd does not carry a run through a planted link" {
+	mkdir ~/notes
+	ln -s ~/notes ../mine
+	snugc --portable -o ~/plan.json
+	(cd ../mine && snug -- true && snugx ~/plan.json -- true)
+
+	snug . -- ln -s ~/notes web
+	cd web
+	run snug -- true
+	assert_status 65
+	assert_contains "could have planted" "$HOME/notes"
+	run snugx ~/plan.json -- true
+	assert_status 125
+	assert_contains "could have planted"
+	refute snugc -o plan.json "$PROJECT"
+	snug ~/notes -- true
+}
+
+@test "a store of secrets is a target only by its own name" {
+	mkdir -p ~/.ssh ~/keys
+	ln -s ~/.ssh ../ssh
+	ln -s ~/keys ../gnupg
+	(cd ~/.ssh && snug -p @target-ro -- true)
+	(cd ../gnupg && snug -p @target-ro -- true)
+
+	run env -C ../ssh snug -- true
+	assert_status 65
+	assert_contains "store of secrets"
+	for link in ssh gnupg; do
+		cd "$HOME/src/$link"
+		GNUPGHOME=~/keys run snug -- true
+		assert_status 65
+		assert_contains "store of secrets"
+	done
+}
+
+@test "an agent's file is not read from another project, nor from a store of secrets" {
+	mkdir -p ~/.claude ~/.ssh ../other
+	echo my-notes >CLAUDE.md
+	echo my-key >~/.ssh/id
+	ln -s "$PROJECT/CLAUDE.md" ~/.claude/CLAUDE.md
+	run snug -p @claude ../other -- cat ~/.claude/CLAUDE.md
+	assert_contains my-notes
+
+	snug . -- ln -sf ~/.ssh/id CLAUDE.md
+	run snug -p @claude ../other -- cat ~/.claude/CLAUDE.md
+	refute_contains my-key
+	assert_contains "an earlier sandbox could write $PROJECT"
+
+	# The file that the message names is the entry.
+	rm "$(grep -o "$XDG_STATE_HOME/snug/writable/[0-9a-f]*" <<<"$output")"
+	run snug -p @claude ../other -- cat ~/.claude/CLAUDE.md
+	refute_contains my-key
+	assert_contains "store of secrets"
+}
+
+@test "a program that an earlier run could write is not run, nor one that it interprets" {
+	mkdir sub ~/bin
+	tripwire "$PROJECT/bin/git"
+	cp /bin/sh bin/sh
+	printf '#!%s/bin/sh\n: >~/ran\n' "$PROJECT" >~/bin/git
+	chmod +x ~/bin/git
+	for directory in "$PROJECT/bin" ~/bin; do
+		PATH=$directory:$PATH snug -p @git sub -- true
+		rm ~/ran
+	done
+
+	snug . -- true
+	PATH=$PROJECT/bin:~/bin:$PATH snug -p @git sub -- true
+	[[ ! -e ~/ran ]]
+}
+
+@test "a host program gets no variable that leads to a writable place" {
+	mkdir ~/bin '../a project' ~/lib
+	ln -s "$HOME/src/a project" ~/link
+	printf '#!/bin/sh\nenv >~/seen\n' >~/bin/git
+	chmod +x ~/bin/git
+	export PATH="$HOME/bin:$HOME/src/a project/bin:$PATH" HARMLESS="/usr/lib:$HOME/lib" \
+		LOAD_LIST="/usr/lib:$HOME/src/a project/lib" LOAD_INCLUDE="-w -I$HOME/link" \
+		LOAD_OPTION="--require=$HOME/link/hook.js --other" LOAD_URL="--import file://$HOME/link/a"
+	snug -p @git . -- true
+	assert_equal "$(grep -c ^LOAD_ ~/seen)" 4
+
+	snug '../a project' -- true
+	snug -p @git . -- true
+	run cat ~/seen
+	assert_contains "HARMLESS=/usr/lib:$HOME/lib" "PATH=$HOME/bin:"
+	refute_contains LOAD_ "a project"
+}
