@@ -45,7 +45,7 @@ COMPILER_SOURCES := $(sort $(shell find compiler -name '*.c'))
 GRAMMAR = $(call objects,$(wildcard grammar/*.c)) $(BUILD)/gen/parser.o $(BUILD)/gen/scanner.o
 BASE = $(BUILD)/obj/base.a
 LINKED_WITH_ALL = $(REPORTER) $(BASE)
-BASE_LIBS = $(LLHTTP_LIBS) -ljansson -lsodium -lseccomp -lcap
+BASE_LIBS = $(LLHTTP_LIBS) -ljansson -lsodium -lseccomp -lcap -lmnl
 PROGRAMS = $(BUILD)/bin/snugx $(BUILD)/bin/snugc
 HELPER_PROGRAMS = $(HELPERS:%=$(BUILD)/libexec/snug/%)
 GENERATED = $(if $(wildcard grammar/parser.y),$(BUILD)/gen/parser.c) $(BUILD)/gen/builtins.inc \

@@ -5,7 +5,6 @@
  */
 #include <arpa/inet.h>
 #include <errno.h>
-#include <linux/rtnetlink.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/un.h>
@@ -13,6 +12,7 @@
 #include <unistd.h>
 
 #include "executor/helpers/gateway/gateway.h"
+#include "executor/lib/net/netlink.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/service/confine.h"
 
@@ -24,31 +24,19 @@ static pid_t child;
 static int raw_socket = -1; /* the child's: it takes a capability, so it is made beforehand */
 
 /* On loopback, all of an IPv4 address's network becomes local. */
-static void add_to_loopback(int netlink, const struct host *address, uint8_t prefix)
+static void add_to_loopback(const struct mnl_socket *netlink, const struct host *address,
+			    uint8_t prefix)
 {
 	bool four = IN6_IS_ADDR_V4MAPPED(&address->address);
 	size_t size = four ? sizeof(struct in_addr) : sizeof(struct in6_addr);
-	struct {
-		struct nlmsghdr header;
-		struct ifaddrmsg body;
-		struct rtattr attribute;
-		uint8_t bytes[sizeof(struct in6_addr)];
-	} request = {
-		.header = { .nlmsg_len = (uint32_t)(sizeof(request) - sizeof(request.bytes) + size),
-			    .nlmsg_type = RTM_NEWADDR,
-			    .nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK | NLM_F_CREATE },
-		.body = { four ? AF_INET : AF_INET6, prefix, IFA_F_NODAD, 0, LOOPBACK_INDEX },
-		.attribute = { (unsigned short)RTA_LENGTH(size), IFA_LOCAL },
-	};
-	struct {
-		struct nlmsghdr header;
-		struct nlmsgerr body;
-	} reply;
+	union netlink_request request = { 0 };
+	struct ifaddrmsg *body = netlink_begin(&request, RTM_NEWADDR, NLM_F_CREATE, sizeof(*body));
 
-	memcpy(request.bytes, address->address.s6_addr + sizeof(struct in6_addr) - size, size);
-	if (send(netlink, &request, request.header.nlmsg_len, 0) < 0 ||
-	    recv(netlink, &reply, sizeof(reply), 0) < (ssize_t)sizeof(reply) ||
-	    ((errno = -reply.body.error) && errno != EEXIST))
+	*body = (struct ifaddrmsg){ four ? AF_INET : AF_INET6, prefix, IFA_F_NODAD, 0,
+				    LOOPBACK_INDEX };
+	mnl_attr_put(&request.header, IFA_LOCAL, size,
+		     address->address.s6_addr + sizeof(struct in6_addr) - size);
+	if (!netlink_ask(netlink, &request, NULL, NULL) && errno != EEXIST)
 		die("cannot give the sandbox the address %s: %m; run `snugc doctor`, or take the "
 		    "address out of the profile",
 		    address->name);
@@ -56,9 +44,11 @@ static void add_to_loopback(int netlink, const struct host *address, uint8_t pre
 
 static void furnish_loopback(const struct host_list *list)
 {
-	AUTO_CLOSE int netlink = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
+	struct mnl_socket *netlink = netlink_open(0);
 	struct host own;
 
+	if (!netlink)
+		die("cannot open a routing socket: %m; run `snugc doctor`");
 	host_parse(GATEWAY_ADDRESS, &own);
 	add_to_loopback(netlink, &own, GATEWAY_PREFIX);
 	for (const struct host *host = list->hosts; host && host < list->hosts + list->count;
@@ -66,6 +56,7 @@ static void furnish_loopback(const struct host_list *list)
 		if (host->kind == HOST_ADDRESS && !address_is_loopback(&host->address))
 			add_to_loopback(netlink, host,
 					IN6_IS_ADDR_V4MAPPED(&host->address) ? 32 : 128);
+	mnl_socket_close(netlink);
 }
 
 /* The path is relative, since that of the state directory may be too long for a socket's. */

@@ -23,7 +23,7 @@ int main(void)
 	drain_prepare(&service);
 	resolver_start(&service, nameserver);
 	seal_apply(pasta_await());
-	tap_hasten_retransmission();
+	tap_shorten_retransmission();
 	confine(CONFINE_INET | CONFINE_NETLINK | CONFINE_READ | CONFINE_CHILDREN);
 	service_serve(&service);
 	drain(&service);

@@ -5,8 +5,8 @@
 #include <stdint.h>
 #include <sys/socket.h>
 
+#include "executor/lib/net/netlink.h"
 #include "executor/lib/service/service.h"
-#include "executor/lib/util/reader.h"
 
 #define TAP_NAME "snug0"
 #define GATEWAY_IPV4 "198.19.255.1"
@@ -18,17 +18,15 @@ struct prefix {
 	uint8_t bytes[16];
 };
 
-enum route_news { ROUTE_OTHER, ROUTE_OWN, ROUTE_DEFAULT, ROUTE_END, ROUTE_FAILED };
+enum route_news { ROUTE_OTHER, ROUTE_OWN, ROUTE_DEFAULT };
 
 /*
- * Consumes one netlink message. ROUTE_OWN: the host itself receives what is sent to `prefix`.
- * ROUTE_DEFAULT: it has a way out in prefix->family. ROUTE_FAILED sets errno.
+ * ROUTE_OWN: the host itself receives what is sent to `prefix`. ROUTE_DEFAULT: it has a way out in
+ * prefix->family.
  */
-enum route_news route_read(struct reader *messages, struct prefix *prefix);
+enum route_news route_read(const struct nlmsghdr *message, struct prefix *prefix);
 
 /* tap.c */
-/* A routing socket in this process's network, which hears those groups. */
-int netlink_open(uint32_t groups);
 /* Makes TAP_NAME in the sandbox's network, for pasta to attach to. */
 void tap_make(const struct service *service);
 /* Adds a local route on the tap, which must be up. False sets errno. */
@@ -36,7 +34,7 @@ bool tap_turn_back(const struct prefix *prefix);
 /* Drops what is addressed to 224.0.0.0 or above, and what comes from "::". */
 void tap_filter(void);
 /* Changes the default routes that pasta has made, so that uploads do not stall. */
-void tap_hasten_retransmission(void);
+void tap_shorten_retransmission(void);
 
 /* seal.c: keeps every address of the host inside the sandbox, where nothing answers for it. */
 /* Starts to note changes to the host's addresses. Returns whether the host has a default route for

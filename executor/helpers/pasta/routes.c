@@ -1,116 +1,73 @@
-#include <errno.h>
-#include <linux/rtnetlink.h>
 #include <string.h>
 
 #include "executor/helpers/pasta/pasta.h"
-
-static bool take(struct reader *from, void *to, size_t size)
-{
-	if (from->left < size)
-		return false;
-	memcpy(to, from->next, size);
-	from->next += size;
-	from->left -= size;
-	return true;
-}
-
-/* Messages and attributes alike count their header in their length, and are padded to 4 bytes. */
-static bool take_payload(struct reader *from, size_t length, size_t header, struct reader *payload)
-{
-	size_t step;
-
-	if (length < header || length - header > from->left)
-		return false;
-	*payload = (struct reader){ from->next, length - header };
-	step = (payload->left + 3) / 4 * 4;
-	step = step < from->left ? step : from->left;
-	from->next += step;
-	from->left -= step;
-	return true;
-}
 
 static size_t address_size(uint8_t family)
 {
 	return family == AF_INET ? 4 : family == AF_INET6 ? 16 : 0;
 }
 
-static bool find_address(struct reader attributes, unsigned short type, struct prefix *prefix)
+static bool find_address(const struct nlmsghdr *message, size_t body_size, uint16_t type,
+			 struct prefix *prefix)
 {
+	const char *end = mnl_nlmsg_get_payload_tail(message);
 	size_t size = address_size(prefix->family);
-	struct rtattr attribute;
-	struct reader value;
 
-	while (take(&attributes, &attribute, sizeof(attribute)) &&
-	       take_payload(&attributes, attribute.rta_len, sizeof(attribute), &value))
-		if (attribute.rta_type == type && value.left == size)
-			return take(&value, prefix->bytes, size);
+	for (const struct nlattr *attribute = mnl_nlmsg_get_payload_offset(message, body_size);
+	     mnl_attr_ok(attribute, (int)(end - (const char *)attribute));
+	     attribute = mnl_attr_next(attribute))
+		if (mnl_attr_get_type(attribute) == type &&
+		    mnl_attr_get_payload_len(attribute) == size) {
+			memcpy(prefix->bytes, mnl_attr_get_payload(attribute), size);
+			return true;
+		}
 	return false;
 }
 
 /* Local routes cover more than addresses do: 10.0.0.1/8 on lo makes all of 10/8 the host's. */
-static enum route_news read_route(struct reader body, struct prefix *prefix)
+static enum route_news read_route(const struct nlmsghdr *message, struct prefix *prefix)
 {
-	struct rtmsg route;
+	const struct rtmsg *route = mnl_nlmsg_get_payload(message);
 
-	if (!take(&body, &route, sizeof(route)) || !address_size(route.rtm_family) ||
-	    route.rtm_dst_len > 8 * address_size(route.rtm_family))
+	if (mnl_nlmsg_get_payload_len(message) < sizeof(*route) ||
+	    !address_size(route->rtm_family) ||
+	    route->rtm_dst_len > 8 * address_size(route->rtm_family))
 		return ROUTE_OTHER;
 	/* A catch-all in a table of its own is a transparent proxy's, for marked packets. */
-	if (route.rtm_dst_len == 0 && route.rtm_table != RT_TABLE_LOCAL &&
-	    route.rtm_table != RT_TABLE_MAIN)
+	if (route->rtm_dst_len == 0 && route->rtm_table != RT_TABLE_LOCAL &&
+	    route->rtm_table != RT_TABLE_MAIN)
 		return ROUTE_OTHER;
-	*prefix = (struct prefix){ .family = route.rtm_family, .length = route.rtm_dst_len };
-	if (route.rtm_type == RTN_UNICAST && prefix->length == 0)
+	*prefix = (struct prefix){ .family = route->rtm_family, .length = route->rtm_dst_len };
+	if (route->rtm_type == RTN_UNICAST && prefix->length == 0)
 		return ROUTE_DEFAULT;
-	if (route.rtm_type != RTN_LOCAL && route.rtm_type != RTN_ANYCAST &&
-	    route.rtm_type != RTN_BROADCAST)
+	if (route->rtm_type != RTN_LOCAL && route->rtm_type != RTN_ANYCAST &&
+	    route->rtm_type != RTN_BROADCAST)
 		return ROUTE_OTHER;
-	return prefix->length == 0 || find_address(body, RTA_DST, prefix) ? ROUTE_OWN : ROUTE_OTHER;
+	if (prefix->length == 0 || find_address(message, sizeof(*route), RTA_DST, prefix))
+		return ROUTE_OWN;
+	return ROUTE_OTHER;
 }
 
 /* An IPv6 address is announced a second or so before it gets its route and starts to work. */
-static enum route_news read_address(struct reader body, struct prefix *prefix)
+static enum route_news read_address(const struct nlmsghdr *message, struct prefix *prefix)
 {
-	struct ifaddrmsg address;
+	const struct ifaddrmsg *address = mnl_nlmsg_get_payload(message);
 
-	if (!take(&body, &address, sizeof(address)) || address.ifa_family != AF_INET6)
+	if (mnl_nlmsg_get_payload_len(message) < sizeof(*address) ||
+	    address->ifa_family != AF_INET6)
 		return ROUTE_OTHER;
 	*prefix = (struct prefix){ .family = AF_INET6, .length = 128 };
-	return find_address(body, IFA_LOCAL, prefix) || find_address(body, IFA_ADDRESS, prefix)
-		       ? ROUTE_OWN
-		       : ROUTE_OTHER;
+	if (find_address(message, sizeof(*address), IFA_LOCAL, prefix) ||
+	    find_address(message, sizeof(*address), IFA_ADDRESS, prefix))
+		return ROUTE_OWN;
+	return ROUTE_OTHER;
 }
 
-static enum route_news read_status(struct reader body)
+enum route_news route_read(const struct nlmsghdr *message, struct prefix *prefix)
 {
-	int status;
-
-	if (!take(&body, &status, sizeof(status)))
-		status = -EBADMSG;
-	errno = (int)-(unsigned int)status;
-	return status ? ROUTE_FAILED : ROUTE_END;
-}
-
-enum route_news route_read(struct reader *messages, struct prefix *prefix)
-{
-	struct nlmsghdr header;
-	struct reader body;
-
-	if (!take(messages, &header, sizeof(header)) ||
-	    !take_payload(messages, header.nlmsg_len, sizeof(header), &body)) {
-		messages->left = 0;
-		errno = EBADMSG;
-		return ROUTE_FAILED;
-	}
-	switch (header.nlmsg_type) {
-	case RTM_NEWROUTE:
-		return read_route(body, prefix);
-	case RTM_NEWADDR:
-		return read_address(body, prefix);
-	case NLMSG_DONE:
-	case NLMSG_ERROR:
-		return read_status(body);
-	default:
-		return ROUTE_OTHER;
-	}
+	if (message->nlmsg_type == RTM_NEWROUTE)
+		return read_route(message, prefix);
+	if (message->nlmsg_type == RTM_NEWADDR)
+		return read_address(message, prefix);
+	return ROUTE_OTHER;
 }

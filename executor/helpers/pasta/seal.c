@@ -5,7 +5,6 @@
  */
 #include <arpa/inet.h>
 #include <errno.h>
-#include <linux/rtnetlink.h>
 
 #include "executor/helpers/pasta/pasta.h"
 #include "executor/lib/net/loop.h"
@@ -21,7 +20,7 @@ static const struct prefix always_sealed[] = {
 };
 /* clang-format on */
 
-static int host_routes = -1, host_changes = -1;
+static struct mnl_socket *host_routes, *host_changes;
 static bool tap_is_up, tap_has_ipv6, host_has_ipv6_route;
 
 /* Failure ends this helper, and pasta with it. */
@@ -36,42 +35,25 @@ static void seal(const struct prefix *prefix)
 	    inet_ntop(prefix->family, prefix->bytes, text, sizeof(text)));
 }
 
-/* Acts on one datagram. Returns ROUTE_OTHER if there may be more. */
-static enum route_news receive(int fd)
+static int take_news(const struct nlmsghdr *message, void *unused)
 {
-	static uint8_t bytes[64 << 10];
-	ssize_t length = recv(fd, bytes, sizeof(bytes), 0);
-	struct reader messages = { bytes, (size_t)length };
 	struct prefix prefix;
+	enum route_news news = route_read(message, &prefix);
 
-	if (length <= 0)
-		return ROUTE_FAILED;
-	while (messages.left) {
-		enum route_news news = route_read(&messages, &prefix);
-
-		if (news == ROUTE_OWN)
-			seal(&prefix);
-		else if (news == ROUTE_DEFAULT)
-			host_has_ipv6_route |= prefix.family == AF_INET6;
-		else if (news != ROUTE_OTHER)
-			return news;
-	}
-	return ROUTE_OTHER;
+	(void)unused;
+	if (news == ROUTE_OWN)
+		seal(&prefix);
+	else if (news == ROUTE_DEFAULT && prefix.family == AF_INET6)
+		host_has_ipv6_route = true;
+	return MNL_CB_OK;
 }
 
 static void read_host_routes(void)
 {
-	struct {
-		struct nlmsghdr header;
-		struct rtmsg route;
-	} request = { .header = { sizeof(request), RTM_GETROUTE, NLM_F_REQUEST | NLM_F_DUMP, 0,
-				  0 } };
-	enum route_news news = ROUTE_FAILED;
+	union netlink_request request = { 0 };
 
-	if (send(host_routes, &request, sizeof(request), 0) > 0)
-		while ((news = receive(host_routes)) == ROUTE_OTHER)
-			continue;
-	if (news != ROUTE_END)
+	netlink_begin(&request, RTM_GETROUTE, NLM_F_DUMP, sizeof(struct rtmsg));
+	if (!netlink_ask(host_routes, &request, take_news, NULL))
 		die("cannot list the host's addresses: %m; the sandbox is offline, so start it again");
 }
 
@@ -81,7 +63,7 @@ static void follow_host(void *unused)
 
 	(void)unused;
 	for (;;) {
-		if (receive(host_changes) != ROUTE_FAILED)
+		if (netlink_receive(host_changes, take_news, NULL) != MNL_CB_ERROR)
 			continue;
 		if (errno == EAGAIN)
 			break;
@@ -99,6 +81,8 @@ bool seal_survey(void)
 {
 	host_changes = netlink_open(RTMGRP_IPV4_ROUTE | RTMGRP_IPV6_ROUTE | RTMGRP_IPV6_IFADDR);
 	host_routes = netlink_open(0);
+	if (!host_changes || !host_routes)
+		die("cannot open a routing socket: %m; run `snugc doctor`");
 	read_host_routes();
 	return host_has_ipv6_route;
 }
@@ -110,5 +94,5 @@ void seal_apply(bool ipv6)
 	for (size_t i = 0; i < ARRAY_LEN(always_sealed); i++)
 		seal(&always_sealed[i]);
 	read_host_routes();
-	loop_watch(host_changes, follow_host, NULL);
+	loop_watch(mnl_socket_get_fd(host_changes), follow_host, NULL);
 }

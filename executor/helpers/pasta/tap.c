@@ -6,7 +6,6 @@
 #include <linux/if_tun.h>
 #include <linux/pkt_cls.h>
 #include <linux/pkt_sched.h>
-#include <linux/rtnetlink.h>
 #include <net/if.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -14,20 +13,12 @@
 
 #include "executor/helpers/pasta/pasta.h"
 #include "executor/lib/host/hostprog.h"
-#include "executor/lib/util/buffer.h"
 
-static int netlink = -1;
+#define CREATE (NLM_F_CREATE | NLM_F_APPEND)
+#define RETRANSMIT_AFTER_MS 2
+
+static struct mnl_socket *netlink;
 static int tap;
-
-int netlink_open(uint32_t groups)
-{
-	struct sockaddr_nl address = { .nl_family = AF_NETLINK, .nl_groups = groups };
-	int fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_ROUTE);
-
-	if (fd < 0 || bind(fd, (const struct sockaddr *)&address, sizeof(address)) < 0)
-		die("cannot open a routing socket: %m; run `snugc doctor`");
-	return fd;
-}
 
 /* A tap that goes with its last descriptor holds pasta's exit up for tens of milliseconds. */
 static void make_persistent_tap(void)
@@ -47,7 +38,7 @@ static void make_persistent_tap(void)
 void tap_make(const struct service *service)
 {
 	struct ifreq request = { .ifr_name = TAP_NAME };
-	int ends[2];
+	int ends[2], fd;
 	pid_t child;
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 || (child = fork()) < 0)
@@ -55,70 +46,44 @@ void tap_make(const struct service *service)
 	if (child == 0) {
 		service_enter_network(service);
 		make_persistent_tap();
-		_exit(send_fd(ends[1], netlink_open(0)) ? 0 : EXIT_REFUSED);
+		netlink = netlink_open(0);
+		if (!netlink || !send_fd(ends[1], mnl_socket_get_fd(netlink)))
+			die("cannot open a routing socket: %m; run `snugc doctor`");
+		_exit(0);
 	}
 	close(ends[1]);
-	if (!receive_fd(ends[0], &netlink))
+	if (!receive_fd(ends[0], &fd))
 		_exit(host_program_wait(child));
 	host_program_wait(child);
 	close(ends[0]);
-	if (ioctl(netlink, SIOCGIFINDEX, &request) < 0)
+	netlink = mnl_socket_fdopen(fd);
+	if (!netlink || ioctl(fd, SIOCGIFINDEX, &request) < 0)
 		die("cannot find " TAP_NAME " in the sandbox: %m; run `snugc doctor`");
 	tap = request.ifr_ifindex;
 }
 
-static void add_attribute(struct buffer *to, unsigned short type, const void *value, size_t size)
+/* Asks for a change to the sandbox's network. Returns whether it holds. */
+static bool change(const union netlink_request *request)
 {
-	static const uint8_t padding[RTA_ALIGNTO];
-	struct rtattr attribute = { (unsigned short)(sizeof(attribute) + size), type };
-
-	buffer_add(to, &attribute, sizeof(attribute));
-	buffer_add(to, value, size);
-	buffer_add(to, padding, -size % sizeof(padding));
-}
-
-#define CREATE (NLM_F_CREATE | NLM_F_APPEND)
-
-/* Asks for a change to the sandbox's network. Returns whether it now holds. */
-static bool change(uint16_t type, uint16_t how, const void *head, size_t size,
-		   const struct buffer *attributes)
-{
-	struct nlmsghdr header = {
-		.nlmsg_len = (uint32_t)(sizeof(header) + size + attributes->length),
-		.nlmsg_type = type,
-		.nlmsg_flags = NLM_F_REQUEST | NLM_F_ACK | how,
-	};
-	AUTO_BUFFER struct buffer request = { 0 };
-	uint8_t reply[1024];
-	struct prefix unused;
-	ssize_t length;
-
-	buffer_add(&request, &header, sizeof(header));
-	buffer_add(&request, head, size);
-	buffer_add(&request, attributes->data, attributes->length);
-	if (send(netlink, request.data, request.length, 0) < 0 ||
-	    (length = recv(netlink, reply, sizeof(reply), 0)) < 0)
-		die("cannot change the sandbox's network: %m; it is offline, so start it again");
-	return route_read(&(struct reader){ reply, (size_t)length }, &unused) == ROUTE_END ||
-	       errno == EEXIST;
+	return netlink_ask(netlink, request, NULL, NULL) || errno == EEXIST;
 }
 
 bool tap_turn_back(const struct prefix *prefix)
 {
-	/* Ahead of the kernel's own IPv6 routes on the tap, and behind those on lo. */
-	static const uint32_t metric = 1;
-	struct rtmsg route = { .rtm_family = prefix->family,
-			       .rtm_dst_len = prefix->length,
-			       .rtm_table = RT_TABLE_LOCAL,
-			       .rtm_protocol = RTPROT_STATIC,
-			       .rtm_scope = RT_SCOPE_HOST,
-			       .rtm_type = RTN_LOCAL };
-	AUTO_BUFFER struct buffer attributes = { 0 };
+	union netlink_request request = { 0 };
+	struct rtmsg *route = netlink_begin(&request, RTM_NEWROUTE, CREATE, sizeof(*route));
 
-	add_attribute(&attributes, RTA_DST, prefix->bytes, prefix->family == AF_INET ? 4 : 16);
-	add_attribute(&attributes, RTA_OIF, &tap, sizeof(tap));
-	add_attribute(&attributes, RTA_PRIORITY, &metric, sizeof(metric));
-	return change(RTM_NEWROUTE, CREATE, &route, sizeof(route), &attributes);
+	*route = (struct rtmsg){ .rtm_family = prefix->family,
+				 .rtm_dst_len = prefix->length,
+				 .rtm_table = RT_TABLE_LOCAL,
+				 .rtm_protocol = RTPROT_STATIC,
+				 .rtm_scope = RT_SCOPE_HOST,
+				 .rtm_type = RTN_LOCAL };
+	mnl_attr_put(&request.header, RTA_DST, prefix->family == AF_INET ? 4 : 16, prefix->bytes);
+	mnl_attr_put_u32(&request.header, RTA_OIF, (uint32_t)tap);
+	/* Ahead of the kernel's own IPv6 routes on the tap, and behind those on lo. */
+	mnl_attr_put_u32(&request.header, RTA_PRIORITY, 1);
+	return change(&request);
 }
 
 /*
@@ -126,31 +91,63 @@ bool tap_turn_back(const struct prefix *prefix)
  * sending again, a fast upload would do little but wait. Reno, which every kernel has, does not
  * pace what only crosses to another process.
  */
-static void hasten(uint8_t family, const char *gateway)
+static void tune_default_route(uint8_t family, const char *gateway)
 {
-	static const uint32_t locked = 1 << RTAX_RTO_MIN, milliseconds = 2;
-	struct rtmsg route = { .rtm_family = family,
-			       .rtm_table = RT_TABLE_MAIN,
-			       .rtm_protocol = RTPROT_STATIC,
-			       .rtm_type = RTN_UNICAST };
-	AUTO_BUFFER struct buffer attributes = { 0 }, metrics = { 0 };
+	union netlink_request request = { 0 };
+	struct rtmsg *route = netlink_begin(&request, RTM_NEWROUTE, NLM_F_REPLACE, sizeof(*route));
+	struct nlattr *metrics;
 	uint8_t address[16];
 
+	*route = (struct rtmsg){ .rtm_family = family,
+				 .rtm_table = RT_TABLE_MAIN,
+				 .rtm_protocol = RTPROT_STATIC,
+				 .rtm_type = RTN_UNICAST };
 	inet_pton(family, gateway, address);
-	add_attribute(&metrics, RTAX_LOCK, &locked, sizeof(locked));
-	add_attribute(&metrics, RTAX_RTO_MIN, &milliseconds, sizeof(milliseconds));
-	add_attribute(&metrics, RTAX_CC_ALGO, "reno", sizeof("reno"));
-	add_attribute(&attributes, RTA_GATEWAY, address, family == AF_INET ? 4 : 16);
-	add_attribute(&attributes, RTA_OIF, &tap, sizeof(tap));
-	add_attribute(&attributes, RTA_METRICS, metrics.data, metrics.length);
+	mnl_attr_put(&request.header, RTA_GATEWAY, family == AF_INET ? 4 : 16, address);
+	mnl_attr_put_u32(&request.header, RTA_OIF, (uint32_t)tap);
+	metrics = mnl_attr_nest_start(&request.header, RTA_METRICS);
+	mnl_attr_put_u32(&request.header, RTAX_LOCK, 1 << RTAX_RTO_MIN);
+	mnl_attr_put_u32(&request.header, RTAX_RTO_MIN, RETRANSMIT_AFTER_MS);
+	mnl_attr_put_strz(&request.header, RTAX_CC_ALGO, "reno");
+	mnl_attr_nest_end(&request.header, metrics);
 	/* This fails for a family to which pasta has given no route. */
-	change(RTM_NEWROUTE, NLM_F_REPLACE, &route, sizeof(route), &attributes);
+	change(&request);
 }
 
-void tap_hasten_retransmission(void)
+void tap_shorten_retransmission(void)
 {
-	hasten(AF_INET, GATEWAY_IPV4);
-	hasten(AF_INET6, GATEWAY_IPV6);
+	tune_default_route(AF_INET, GATEWAY_IPV4);
+	tune_default_route(AF_INET6, GATEWAY_IPV6);
+}
+
+static bool add_filter_hook(void)
+{
+	union netlink_request request = { 0 };
+	struct tcmsg *hook = netlink_begin(&request, RTM_NEWQDISC, CREATE, sizeof(*hook));
+
+	hook->tcm_ifindex = tap;
+	hook->tcm_handle = TC_H_MAKE(TC_H_CLSACT, 0);
+	hook->tcm_parent = TC_H_CLSACT;
+	mnl_attr_put_strz(&request.header, TCA_KIND, "clsact");
+	return change(&request);
+}
+
+static bool add_outgoing_filter(const struct sock_filter *program, uint16_t length)
+{
+	union netlink_request request = { 0 };
+	struct tcmsg *filter = netlink_begin(&request, RTM_NEWTFILTER, CREATE, sizeof(*filter));
+	struct nlattr *options;
+
+	filter->tcm_ifindex = tap;
+	filter->tcm_parent = TC_H_MAKE(TC_H_CLSACT, TC_H_MIN_EGRESS);
+	filter->tcm_info = htons(ETH_P_ALL);
+	mnl_attr_put_strz(&request.header, TCA_KIND, "bpf");
+	options = mnl_attr_nest_start(&request.header, TCA_OPTIONS);
+	mnl_attr_put_u16(&request.header, TCA_BPF_OPS_LEN, length);
+	mnl_attr_put(&request.header, TCA_BPF_OPS, length * sizeof(*program), program);
+	mnl_attr_put_u32(&request.header, TCA_BPF_FLAGS, TCA_BPF_FLAG_ACT_DIRECT);
+	mnl_attr_nest_end(&request.header, options);
+	return change(&request);
 }
 
 /*
@@ -171,24 +168,8 @@ void tap_filter(void)
 		BPF_STMT(BPF_RET, TC_ACT_SHOT),
 		BPF_STMT(BPF_RET, TC_ACT_OK),
 	};
-	static const uint16_t length = ARRAY_LEN(program);
-	static const uint32_t flags = TCA_BPF_FLAG_ACT_DIRECT;
-	struct tcmsg hook = { .tcm_ifindex = tap,
-			      .tcm_handle = TC_H_MAKE(TC_H_CLSACT, 0),
-			      .tcm_parent = TC_H_CLSACT };
-	struct tcmsg filter = { .tcm_ifindex = tap,
-				.tcm_parent = TC_H_MAKE(TC_H_CLSACT, TC_H_MIN_EGRESS),
-				.tcm_info = htons(ETH_P_ALL) };
-	AUTO_BUFFER struct buffer of_hook = { 0 }, of_filter = { 0 }, options = { 0 };
 
-	add_attribute(&of_hook, TCA_KIND, "clsact", sizeof("clsact"));
-	add_attribute(&options, TCA_BPF_OPS_LEN, &length, sizeof(length));
-	add_attribute(&options, TCA_BPF_OPS, program, sizeof(program));
-	add_attribute(&options, TCA_BPF_FLAGS, &flags, sizeof(flags));
-	add_attribute(&of_filter, TCA_KIND, "bpf", sizeof("bpf"));
-	add_attribute(&of_filter, TCA_OPTIONS, options.data, options.length);
-	if (!change(RTM_NEWQDISC, CREATE, &hook, sizeof(hook), &of_hook) ||
-	    !change(RTM_NEWTFILTER, CREATE, &filter, sizeof(filter), &of_filter))
+	if (!add_filter_hook() || !add_outgoing_filter(program, ARRAY_LEN(program)))
 		die("cannot keep multicast from the host: %m; load the kernel modules sch_ingress and "
 		    "cls_bpf, or use allow_hosts, which does without");
 }
