@@ -19,9 +19,14 @@
 	"--tcp-ports none --udp-ports none "                                                       \
 	"--tcp-ns none --udp-ns none "                                                             \
 	"--no-map-gw "                                                                             \
-	"--foreground --quiet --no-netns-quit --pid /proc/self/fd/1 "                              \
+	"--foreground --quiet --no-netns-quit "                                                    \
 	"--config-net --no-dhcp --no-dhcpv6 --no-ra --ns-ifname " TAP_NAME " "                     \
 	"--mac-addr 02:00:00:00:00:01 --address 198.19.255.2 --netmask 24 --gateway " GATEWAY_IPV4
+/*
+ * The AppArmor profile of Debian 12's pasta forbids looking into another process, so the namespaces
+ * go in as descriptors. A recent pasta closes all but the standard three.
+ */
+#define STREAM_OPTIONS "--userns /proc/self/fd/0 --netns /proc/self/fd/1 --pid /proc/self/fd/2"
 #define DUAL_STACK_OPTIONS "--address fd00:5e::2 --gateway " GATEWAY_IPV6
 /* pasta wants an interface to imitate. With lo it starts offline, and works once there is a route.
  */
@@ -34,35 +39,43 @@ static struct {
 } wanted;
 
 static pid_t pasta;
-static int ready_pipe, error_pipe, ending;
+static int error_pipe, ending;
 static char last_words[512];
+
+static int open_namespace(const char *kind)
+{
+	AUTO_FREE char *path = format("/proc/%d/ns/%s", wanted.init, kind);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		die("cannot open %s: %m; run `snugc doctor`", path);
+	return fd;
+}
 
 static void start(void)
 {
 	/* Without --runas, root's pasta would become nobody, and outlive this process. */
-	AUTO_FREE char *words = format("pasta " COMMON_OPTIONS
-				       " %s --mtu %d --runas %u:%u --userns /proc/%d/ns/user "
-				       "--netns /proc/%d/ns/net",
-				       wanted.ipv6 ? DUAL_STACK_OPTIONS : IPV4_OPTIONS, wanted.mtu,
-				       geteuid(), getegid(), wanted.init, wanted.init);
+	AUTO_FREE char *words = format(
+		"pasta " COMMON_OPTIONS " " STREAM_OPTIONS " %s --mtu %d --runas %u:%u",
+		wanted.ipv6 ? DUAL_STACK_OPTIONS : IPV4_OPTIONS, wanted.mtu, geteuid(), getegid());
+	AUTO_CLOSE int user = open_namespace("user"), net = open_namespace("net");
 	const char *argv[MAX_ARGUMENTS + 1] = { 0 };
 	char *rest = words;
-	int ready[2], errors[2];
+	int errors[2];
 
 	for (size_t i = 0; rest && i < MAX_ARGUMENTS; i++)
 		argv[i] = strsep(&rest, " ");
-	if (pipe2(ready, O_CLOEXEC) < 0 || pipe2(errors, O_CLOEXEC | O_NONBLOCK) < 0)
+	if (pipe2(errors, O_CLOEXEC | O_NONBLOCK) < 0)
 		die("cannot make a pipe: %m; check `ulimit -n`");
-	pasta = host_program_start(argv, (const int[]){ -1, ready[1], errors[1] });
+	pasta = host_program_start(argv, (const int[]){ user, net, errors[1] });
 	if (pasta < 0)
 		die("the internet is reached through pasta, which is not on PATH; install the "
 		    "package passt, or use allow_hosts, which needs none");
 	ending = (int)syscall(SYS_pidfd_open, pasta, 0);
 	if (ending < 0)
 		die("cannot watch pasta: %m; run `snugc doctor`");
-	close(ready[1]);
 	close(errors[1]);
-	ready_pipe = ready[0];
+	last_words[0] = '\0';
 	error_pipe = errors[0];
 }
 
@@ -75,19 +88,26 @@ void pasta_start(const struct service *service, bool ipv6, int mtu)
 }
 
 /* pasta talks even when all is well, so what it says is kept for when it is not. */
-static void keep_last_words(void *unused)
+static bool read_words(void)
 {
 	char bytes[sizeof(last_words) / 2];
-	ssize_t count;
+	ssize_t count = read(error_pipe, bytes, sizeof(bytes));
+	size_t held = strlen(last_words), room, dropped;
 
+	if (count <= 0)
+		return false;
+	room = sizeof(last_words) - 1 - (size_t)count;
+	dropped = held > room ? held - room : 0;
+	memmove(last_words, last_words + dropped, held - dropped + 1);
+	strncat(last_words, bytes, (size_t)count);
+	return true;
+}
+
+static void keep_last_words(void *unused)
+{
 	(void)unused;
-	while ((count = read(error_pipe, bytes, sizeof(bytes))) > 0) {
-		size_t held = strlen(last_words), room = sizeof(last_words) - 1 - (size_t)count;
-		size_t dropped = held > room ? held - room : 0;
-
-		memmove(last_words, last_words + dropped, held - dropped + 1);
-		strncat(last_words, bytes, (size_t)count);
-	}
+	while (read_words())
+		continue;
 }
 
 /* Its last line that is not about syslog, which an old pasta adds to each message. */
@@ -111,13 +131,30 @@ static void notice_end(void *unused)
 		    host_program_wait(pasta));
 }
 
+/* The "pid file" is pasta's stderr: once the tap is set up, it writes its pid on a line there. */
+static bool has_written_pid(void)
+{
+	AUTO_FREE char *line = format("\n%d\n", pasta);
+
+	return strstr(last_words, line) || strncmp(last_words, line + 1, strlen(line + 1)) == 0;
+}
+
 static bool becomes_ready(void)
 {
-	char byte;
+	struct pollfd events[] = { { .fd = ending, .events = POLLIN },
+				   { .fd = error_pipe, .events = POLLIN } };
+	long long deadline = loop_now() + START_TIMEOUT_MS;
 
-	if (poll(&(struct pollfd){ .fd = ready_pipe, .events = POLLIN }, 1, START_TIMEOUT_MS) <= 0)
-		die("pasta is not ready after %d s; run `snugc doctor`", START_TIMEOUT_MS / 1000);
-	return read(ready_pipe, &byte, 1) == 1;
+	while (!has_written_pid()) {
+		if (loop_now() >= deadline ||
+		    poll(events, ARRAY_LEN(events), START_TIMEOUT_MS) <= 0)
+			die("pasta is not ready after %d s; run `snugc doctor`",
+			    START_TIMEOUT_MS / 1000);
+		if (events[0].revents || events[1].revents & POLLHUP)
+			return false;
+		read_words();
+	}
+	return true;
 }
 
 bool pasta_await(void)
@@ -128,7 +165,6 @@ bool pasta_await(void)
 		/* An old pasta refuses a host whose only routes are of a kind that it cannot read.
 		 */
 		pasta_stop();
-		close(ready_pipe);
 		close(error_pipe);
 		close(ending);
 		wanted.ipv6 = false;
