@@ -1,6 +1,6 @@
 # make [all]      build into build/             make install, uninstall   honour PREFIX and DESTDIR
-# make deps GOAL  install what GOAL needs first make demo, test, lint, fuzz, mutate, bench, audit, dist
-# docs/development.md has the rest.
+# make deps GOAL  install what GOAL needs first make demo, test, test-all, vm-test, deb, dist
+# make lint, fuzz, mutate, bench, audit           docs/development.md has the rest.
 
 ifeq ($(filter deps,$(MAKECMDGOALS)),)
 include .make/build.mk .make/install.mk .make/checks.mk

@@ -1,4 +1,4 @@
-.PHONY: demo test mutate fuzz bench audit lint format
+.PHONY: demo test test-all vm-test mutate fuzz bench audit lint format
 
 demo: all
 	@PATH="$(abspath $(BUILD))/bin:$$PATH" examples/hello/demo
@@ -34,7 +34,14 @@ $(BUILD)/tests/bench/%: $(BUILD)/obj/tests/bench/%.o $(LINKED_WITH_ALL)
 	$(call link,-ljansson)
 
 test: all $(UNIT_PROGRAMS)
-	@MAKEFLAGS= BUILD=$(BUILD) tests/run $(FILES)
+	@MAKEFLAGS= BUILD=$(BUILD) tests/run -c $(FILES)
+
+test-all: all $(UNIT_PROGRAMS)
+	@MAKEFLAGS= BUILD=$(BUILD) tests/run \
+		$(or $(FILES),tests/slow/*.bats tests/e2e/*/*.bats tests/unit/test_*.c)
+
+vm-test:
+	@MAKEFLAGS= tests/vm/run $(GUESTS:%=-g %) $(FILES)
 
 mutate:
 	@tests/mutate/run $(FILES)

@@ -17,7 +17,7 @@ only_programs() {
 	local name
 
 	mkdir -p "$TEST_DIR/bin"
-	for name in bash cat env grep sed sort "$@"; do
+	for name in awk bash cat env grep sed sort "$@"; do
 		ln -sf "$(command -v "$name")" "$TEST_DIR/bin"
 	done
 }

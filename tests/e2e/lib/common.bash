@@ -83,7 +83,10 @@ need() {
 	local program
 
 	for program; do
-		command -v "$program" >/dev/null || skip "needs $program"
+		! command -v "$program" >/dev/null || continue
+		grep -qE "^[^#]* $program( |\$)" "$ROOT/tests/packages/core.txt" ||
+			skip "needs $program, from make deps test-all"
+		skip "needs $program"
 	done
 }
 
