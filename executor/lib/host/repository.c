@@ -10,7 +10,7 @@
 #include "executor/lib/util/entries.h"
 
 #define MAX_FILE_BYTES ((size_t)1 << 20)
-enum { MAX_DEPTH = 128 };
+enum { MAX_DEPTH = 128, SHA1_BYTES = 20, SHA256_BYTES = 32 };
 
 size_t dot_git_length(const char *path)
 {
@@ -40,10 +40,8 @@ static char *config_value(const char *text)
 	return value;
 }
 
-char *config_worktree(const char *text)
+static char *config_lookup(const char *text, const char *key)
 {
-	static const char key[] = "worktree";
-
 	for (; *text; text += strcspn(text, "\n")) {
 		text += strspn(text, " \t\n");
 		if (strncasecmp(text, key, strlen(key)) != 0)
@@ -54,6 +52,11 @@ char *config_worktree(const char *text)
 			return config_value(text + 1 + strspn(text + 1, " \t"));
 	}
 	return NULL;
+}
+
+char *config_worktree(const char *text)
+{
+	return config_lookup(text, "worktree");
 }
 
 static char *read_text(const char *directory, const char *name)
@@ -85,23 +88,52 @@ static bool is_file(const char *directory, const char *name)
 
 static void add_directory(struct repository *repository, const char *directory, int depth);
 
-/* A submodule's name may have slashes, so its directory lies at any depth. */
+/* `config` and `commondir` count because they are protected, while a sandbox can remove HEAD. */
+static bool may_be_git_directory(const json_t *entries)
+{
+	static const char *const files[] = { "HEAD", "commondir", "config" };
+
+	for (size_t i = 0; i < ARRAY_LEN(files); i++) {
+		const json_t *type = json_object_get(entries, files[i]);
+
+		if (type && json_integer_value(type) != DT_DIR)
+			return true;
+	}
+	return false;
+}
+
+/* add_directory searches the last two itself. The others can have a branch called "config". */
+static bool is_gits_own(const char *name)
+{
+	static const char *const names[] = { "logs", "objects", "refs", "modules", "worktrees" };
+
+	for (size_t i = 0; i < ARRAY_LEN(names); i++)
+		if (strcmp(name, names[i]) == 0)
+			return true;
+	return false;
+}
+
+/*
+ * A submodule's name may have slashes, so its directory lies at any depth. The search goes on below
+ * a git directory too: a sandbox can make any directory on the way look like one.
+ */
 static void add_below(struct repository *repository, const char *parent, const char *name,
 		      int depth)
 {
 	AUTO_FREE char *path = format("%s/%s", parent, name);
 	AUTO_CLOSE int fd = depth < MAX_DEPTH ? open(path, DIRECTORY_FLAGS) : -1;
 	json_auto_t *entries = directory_entries(fd);
+	bool is_list = is_gits_own(name) && json_object_get(repository->directories, parent);
+	bool is_git = !is_list && may_be_git_directory(entries);
 	json_t *type;
 
 	if (!entries && depth < MAX_DEPTH && errno == EACCES && !repository->unlisted)
 		repository->unlisted = format("%s", path);
-	if (json_object_get(entries, "HEAD"))
+	if (is_git)
 		add_directory(repository, path, depth + 1);
-	else
-		json_object_foreach (entries, name, type)
-			if (json_integer_value(type) == DT_DIR)
-				add_below(repository, path, name, depth + 1);
+	json_object_foreach (entries, name, type)
+		if (json_integer_value(type) == DT_DIR && !(is_git && is_gits_own(name)))
+			add_below(repository, path, name, depth + 1);
 }
 
 static void add_pointer(struct repository *repository, const char *worktree)
@@ -152,4 +184,14 @@ void repository_find(struct repository *repository, const char *dot_git)
 
 	add_pointer(repository, top);
 	add_directory(repository, directory, 0);
+}
+
+size_t repository_hash_bytes(const char *directory)
+{
+	AUTO_FREE char *named = read_text(directory, "commondir");
+	AUTO_FREE char *common = resolve(directory, named);
+	AUTO_FREE char *config = read_text(common ? common : directory, "config");
+	AUTO_FREE char *hash = config ? config_lookup(config, "objectformat") : NULL;
+
+	return hash && strcmp(hash, "sha256") == 0 ? SHA256_BYTES : SHA1_BYTES;
 }

@@ -14,8 +14,14 @@ struct repository {
 	char *unlisted;	     /* a directory that could not be searched for more, or NULL */
 };
 
-/* Adds what is reached from `dot_git`: a git directory, or a `.git` file. */
+/*
+ * Adds what is reached from `dot_git`: a git directory, or a `.git` file. No directory is
+ * read twice for one `repository`.
+ */
 void repository_find(struct repository *repository, const char *dot_git);
+
+/* The size of an object id in the git directory `directory`. */
+size_t repository_hash_bytes(const char *directory);
 
 /* If `path` lies below a ".git", the length of it up to the end of the last such; or else 0. */
 size_t dot_git_length(const char *path);

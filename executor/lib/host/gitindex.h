@@ -1,0 +1,15 @@
+/* Reading a git index that a sandbox may have written. See gitformat-index(5). */
+#ifndef SNUG_GITINDEX_H
+#define SNUG_GITINDEX_H
+
+#include "executor/lib/util/reader.h"
+#include "executor/lib/util/util.h"
+
+/*
+ * Adds the name of each gitlink to the set `gitlinks`. `git status` enters those directories, and
+ * obeys the config that it finds there. `hash_bytes` is the size of the repository's object ids.
+ * Returns false if the index is not of version 2, 3 or 4, or is malformed; git may still read it.
+ */
+bool index_gitlinks(struct reader index, size_t hash_bytes, json_t *gitlinks);
+
+#endif

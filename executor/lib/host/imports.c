@@ -1,0 +1,58 @@
+#include "executor/lib/host/imports.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <limits.h>
+#include <string.h>
+
+#include "executor/lib/util/entries.h"
+
+bool may_import(const char *path)
+{
+	static const char *const patterns[] = { "*/CLAUDE.md", "*/CLAUDE.local.md",
+						"*/.claude/rules/*.md" };
+
+	for (size_t i = 0; i < ARRAY_LEN(patterns); i++)
+		if (fnmatch(patterns[i], path, 0) == 0)
+			return true;
+	return false;
+}
+
+/* A path ends at a space that has no backslash before it. Returns how much of `text` it takes. */
+static size_t add_import(json_t *imports, const char *text, size_t length)
+{
+	char path[PATH_MAX];
+	size_t used = 0, size = 0;
+
+	for (; used < length && text[used] && !isspace((unsigned char)text[used]); used++) {
+		if (text[used] == '\\' && used + 1 < length && text[used + 1] == ' ')
+			used++;
+		if (size < sizeof(path) - 1)
+			path[size++] = text[used];
+	}
+	path[size] = '\0';
+	size = strcspn(path, "#");
+	path[size] = '\0';
+	if (size)
+		bytes_put(imports, path, json_true());
+	/* Punctuation at the end may belong to the sentence, or to Markdown's emphasis. */
+	while (size && strchr(".,;:!?)]*_", path[size - 1]))
+		path[--size] = '\0';
+	if (size)
+		bytes_put(imports, path, json_true());
+	return used;
+}
+
+json_t *imports_of(const char *text, size_t length)
+{
+	json_t *imports = json_object();
+
+	for (size_t i = 0; i < length; i++) {
+		unsigned char before = i ? (unsigned char)text[i - 1] : ' ';
+
+		/* An address has a letter before its "@", and a quoted example has a backtick. */
+		if (text[i] == '@' && !isalnum(before) && before != '`')
+			i += add_import(imports, text + i + 1, length - i - 1);
+	}
+	return imports;
+}
