@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -52,6 +53,19 @@ static int open_namespace(const char *kind)
 	return fd;
 }
 
+static void prepare_child(void)
+{
+	struct stat unused;
+
+	/* pasta reads the sandbox's packets, so it gets none of the host's variables. */
+	clearenv();
+	/*
+	 * pasta opens this with O_CREAT. Unless the kernel has looked the name up before, it asks
+	 * AppArmor whether the file may be created, and the log gets a denial at every run.
+	 */
+	lstat("/proc/self/fd/2", &unused);
+}
+
 static void start(void)
 {
 	/* Without --runas, root's pasta would become nobody, and outlive this process. */
@@ -67,7 +81,7 @@ static void start(void)
 		argv[i] = strsep(&rest, " ");
 	if (pipe2(errors, O_CLOEXEC | O_NONBLOCK) < 0)
 		die("cannot make a pipe: %m; check `ulimit -n`");
-	pasta = host_program_start(argv, (const int[]){ user, net, errors[1] });
+	pasta = host_program_start_after(prepare_child, argv, (const int[]){ user, net, errors[1] });
 	if (pasta < 0)
 		die("the internet is reached through pasta, which is not on PATH; install the "
 		    "package passt, or use allow_hosts, which needs none");
@@ -177,6 +191,6 @@ bool pasta_await(void)
 
 void pasta_stop(void)
 {
-	kill(pasta, SIGKILL);
+	syscall(SYS_pidfd_send_signal, ending, SIGKILL, NULL, 0);
 	host_program_wait(pasta);
 }

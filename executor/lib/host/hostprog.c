@@ -187,7 +187,8 @@ static bool take_streams(const int streams[3])
 	return close_range(3, ~0U, 0) == 0;
 }
 
-pid_t host_program_start(const char *const argv[], const int streams[3])
+pid_t host_program_start_after(void (*prepare)(void), const char *const argv[],
+			       const int streams[3])
 {
 	AUTO_FREE char *path = host_program_find(argv[0]);
 	pid_t parent = getpid();
@@ -207,10 +208,18 @@ pid_t host_program_start(const char *const argv[], const int streams[3])
 		host_environment_clean();
 	sigemptyset(&none);
 	signal(SIGPIPE, SIG_DFL);
-	if (sigprocmask(SIG_SETMASK, &none, NULL) == 0 && chdir("/") == 0 && take_streams(streams))
+	if (sigprocmask(SIG_SETMASK, &none, NULL) == 0 && chdir("/") == 0 && take_streams(streams)) {
+		if (prepare)
+			prepare();
 		execv(path, (char *const *)argv);
+	}
 	warning("cannot run %s: %m", path);
 	_exit(EXIT_NOT_EXECUTABLE);
+}
+
+pid_t host_program_start(const char *const argv[], const int streams[3])
+{
+	return host_program_start_after(NULL, argv, streams);
 }
 
 int host_program_wait(pid_t pid)

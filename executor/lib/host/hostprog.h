@@ -36,6 +36,9 @@ char *host_program_refusal(const char *name);
  * found.
  */
 pid_t host_program_start(const char *const argv[], const int streams[3]);
+/* The same, but the child calls `prepare` just before it becomes the program. */
+pid_t host_program_start_after(void (*prepare)(void), const char *const argv[],
+			       const int streams[3]);
 
 /* The exit status, or 128 plus a signal. */
 int host_program_wait(pid_t pid);

@@ -168,7 +168,6 @@ static const struct permit {
 	{ SCMP_SYS(kill), CONFINE_TERMINAL, { IS(0, 0), IS(1, SIGTSTP) } },
 	{ SCMP_SYS(kill), CONFINE_TERMINAL, { IS(0, 0), IS(1, SIGTTIN) } },
 	{ SCMP_SYS(pidfd_send_signal), CONFINE_TERMINAL, { IS(1, SIGTSTP) } },
-	WITH(CONFINE_CHILDREN, kill),
 	WITH(CONFINE_CHILDREN, pidfd_send_signal),
 	ALWAYS(wait4),
 	WITH(CONFINE_CHILDREN, waitid),
