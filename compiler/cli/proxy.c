@@ -9,6 +9,7 @@
 #include "compiler/cli/cli.h"
 #include "compiler/features/ports/proxy.h"
 #include "executor/lib/net/doors.h"
+#include "executor/lib/net/drain.h"
 #include "executor/lib/net/loop.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/service/confine.h"
@@ -115,7 +116,8 @@ int verb_proxy(int argc, char **argv)
 		return EXIT_NO;
 	}
 	confine(CONFINE_UNIX);
-	loop_run();
+	loop_serve();
+	drain_streams(-1);
 	warning("the sandbox has ended");
 	return 0;
 }

@@ -15,8 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct http_parser parser = { 0 };
 
 	buffer_add(&in, data, size);
-	http_parser_start(&parser, HTTP_REQUEST);
-	if (http_parse(&parser, &in) && parser.has_head &&
+	if (http_parse_request(&parser, &in) && parser.has_head &&
 	    admit(&entrance, &parser.head) == ADMIT_PASS) {
 		const char *cookies = http_header(&parser.head, "Cookie");
 

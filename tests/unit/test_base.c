@@ -237,6 +237,59 @@ TEST(bodies_stream_and_a_collected_one_is_framed_anew)
 	end_rig(&rig);
 }
 
+#define STATUS "HTTP/1.1 200 OK\r\n"
+#define CHUNKS "Transfer-Encoding: chunked\r\n\r\n"
+#define SIZED_AB "Content-Length: 2\r\n\r\nab"
+
+TEST(a_loose_response_is_passed_on_with_one_framing)
+{
+	static const char *const cases[][2] = {
+		{ "\nHTTP/1.1  200 OK\nA:b\ncontent-length: +2\n\nab", STATUS "A: b\r\n" SIZED_AB },
+		{ "HTTP/1.1 200\r\n" SIZED_AB, "HTTP/1.1 200 \r\n" SIZED_AB },
+		{ STATUS "A b : c\r\n\t d\re\r\nno colon\r\n" SIZED_AB,
+		  STATUS "A b: c d e\r\n" SIZED_AB },
+		{ STATUS "Content-Length: 2, 2\r\n" SIZED_AB, STATUS SIZED_AB },
+		{ STATUS "Transfer-Encoding: identity\r\n" SIZED_AB, STATUS SIZED_AB },
+		{ STATUS "Content-Length: 9\r\n" SIZED_AB,
+		  STATUS "Content-Length: 2\r\nConnection: close\r\n\r\nab<end>" },
+		{ STATUS "Content-Length: 9\r\n" CHUNKS "2 ;x\nab\n0\nSum: 1\n\n",
+		  STATUS CHUNKS "2\r\nab\r\n0\r\nSum: 1\r\n\r\n" },
+		{ STATUS "Transfer-Encoding: gzip, Chunked\r\n\r\n0\r\n\r\n",
+		  STATUS "Transfer-Encoding: gzip\r\n" CHUNKS "0\r\n\r\n" },
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		struct rig rig = make_proxy();
+		const char *got;
+
+		say(rig.client, GET("/"));
+		say(rig.server, cases[i][0]);
+		got = heard(rig.client);
+		CU_ASSERT_STRING_EQUAL(got, cases[i][1]);
+		end_rig(&rig);
+	}
+}
+
+TEST(a_response_whose_end_cannot_be_found_is_refused)
+{
+	static const char *const cases[] = {
+		"SSH-2.0-x\r\n",
+		"HTTP/1.1 20 OK\r\n\r\n",
+		STATUS "Content-Length: -1\r\n\r\n",
+		STATUS CHUNKS "-2\r\n",
+		STATUS CHUNKS "10000000000000000\r\n",
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		struct rig rig = make_proxy();
+
+		say(rig.client, GET("/"));
+		say(rig.server, cases[i]);
+		CU_ASSERT_NSTRING_EQUAL(heard(rig.client), "HTTP/1.1 502", 12);
+		end_rig(&rig);
+	}
+}
+
 TEST(the_answer_to_head_has_no_body_to_wait_for)
 {
 	struct rig rig = make_proxy();

@@ -4,6 +4,7 @@
 #include <sys/un.h>
 
 #include "compiler/features/ports/proxy.h"
+#include "executor/lib/net/client.h"
 #include "executor/lib/net/http.h"
 
 struct door {
@@ -59,8 +60,11 @@ static enum http_verdict judge(struct http_proxy *proxy, struct http_head *reque
 static struct stream *connect_to_command(void *data)
 {
 	const struct door *door = data;
+	struct stream *server = stream_connect(&door->server, sizeof(door->server));
 
-	return stream_connect(&door->server, sizeof(door->server));
+	if (server)
+		server->in_sandbox = true;
+	return server;
 }
 
 static void take_visitor(int fd, void *door)
@@ -68,7 +72,7 @@ static void take_visitor(int fd, void *door)
 	static const struct http_policy policy = { .request = judge,
 						   .connect = connect_to_command };
 
-	http_proxy_start(stream_open(fd), NULL, &policy, door);
+	http_proxy_start(client_open(fd), NULL, &policy, door);
 }
 
 /*

@@ -4,19 +4,23 @@
 #include <string.h>
 
 #include "executor/lib/net/dial.h"
+#include "executor/lib/net/drain.h"
 #include "executor/lib/service/confine.h"
 #include "executor/lib/service/service.h"
+#include "executor/lib/util/json.h"
 
 /* A server on "localhost" may have bound either family, so both are tried: the client's first. */
 struct destination {
 	struct sockaddr_storage addresses[2];
 };
 
+static enum sandbox_side side;
+
 static void forward(int client, void *data)
 {
 	const struct destination *destination = data;
 
-	dial_and_relay(client, destination->addresses, ARRAY_LEN(destination->addresses));
+	dial_and_relay(client, destination->addresses, ARRAY_LEN(destination->addresses), side);
 }
 
 static void set_destination(struct destination *destination, uint16_t port, bool ipv6_first)
@@ -46,6 +50,14 @@ static void serve(int listener, json_t *entry, const json_t *ports, struct desti
 	loop_accept(listener, forward, destination);
 }
 
+/* In the host's network, either end may be a process that outlasts the run. */
+static enum sandbox_side find_side(const struct service *service, bool to_sandbox)
+{
+	if (text_is(member(service->plan, "network"), "mode", "host"))
+		return SANDBOX_IS_NEITHER;
+	return to_sandbox ? SANDBOX_IS_SERVER : SANDBOX_IS_CLIENT;
+}
+
 int main(void)
 {
 	struct service service;
@@ -59,11 +71,15 @@ int main(void)
 		die("cannot understand the plan's config; compile the plan again");
 	if (strcmp(to, "sandbox") == 0)
 		service_enter_network(&service);
+	side = find_side(&service, strcmp(to, "sandbox") == 0);
 	destinations = allocate(service.socket_count, sizeof(*destinations));
 	for (size_t i = 0; i < service.socket_count; i++)
 		serve(service.sockets[i], json_array_get(service.listen, i), ports,
 		      &destinations[i]);
 	confine(CONFINE_INET);
-	service_serve(&service);
+	loop_end_on(SERVICE_CONTROL_FD);
+	service_ready(&service);
+	loop_serve();
+	drain_streams(SERVICE_CONTROL_FD);
 	return 0;
 }

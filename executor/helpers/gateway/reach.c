@@ -56,7 +56,7 @@ static void await_tunnel(void *data)
 	while (stream_flush(server))
 		continue;
 	while (understood && !answer->complete && stream_fill(server, STREAM_CHUNK))
-		understood = http_parse(answer, &server->in);
+		understood = http_parse_response(answer, &server->in);
 	if (understood && !answer->complete && !server->ended)
 		return;
 	status = format("it answered %d", answer->head.status);
@@ -77,7 +77,6 @@ static void open_tunnel(struct attempt *attempt)
 			      attempt->proxy->authorization);
 	buffer_add_text(&request, "\r\n");
 	stream_write(attempt->server, request.data, request.length);
-	http_parser_start(&attempt->answer, HTTP_RESPONSE);
 	attempt->answer.bodiless = true;
 	loop_watch(attempt->server->fd, await_tunnel, attempt);
 }

@@ -5,9 +5,10 @@
 #include <unistd.h>
 
 #include "executor/helpers/pasta/pasta.h"
+#include "executor/lib/net/drain.h"
 #include "executor/lib/net/loop.h"
 
-enum { LONGEST_MS = 10000, PATIENCE_MS = 2000, STEP_MS = 2 };
+enum { STEP_MS = 2 };
 
 #define MAX_TABLE_BYTES ((size_t)16 << 20)
 
@@ -73,10 +74,11 @@ void drain(const struct service *service)
 
 	for (size_t i = 0; i < service->socket_count; i++)
 		loop_close(service->sockets[i]);
+	drain_catch_signals();
 	while ((unsent = unsent_in(&families[0]) + unsent_in(&families[1])) > 0) {
 		if (unsent != before)
 			moved = loop_now();
-		if (loop_now() > moved + PATIENCE_MS || loop_now() > start + LONGEST_MS)
+		if (drain_gives_up(start, moved, SERVICE_CONTROL_FD))
 			return;
 		before = unsent;
 		poll(NULL, 0, STEP_MS);

@@ -184,7 +184,7 @@ static void take_connection(int fd, void *unused)
 	read_host_conf(&conf);
 	for (size_t i = 0; i < conf.count; i++)
 		addresses[i] = conf.servers[i].address;
-	dial_and_relay(fd, addresses, conf.count);
+	dial_and_relay(fd, addresses, conf.count, SANDBOX_IS_NEITHER);
 }
 
 /* The file is replaced by renaming, so it is its directory that has to stay readable. */

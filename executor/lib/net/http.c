@@ -78,23 +78,35 @@ static bool give_up(struct http_proxy *proxy, int status, const char *why)
 }
 
 /* Sends the head if asked to, and as much of the body as has been parsed. */
-static bool pass_on(struct http_parser *message, bool with_head, struct stream *to)
+static bool pass_on(struct http_parser *message, http_writer *write, bool with_head,
+		    struct stream *to)
 {
 	AUTO_BUFFER struct buffer bytes = { 0 };
 
-	if (with_head && !http_write_head(&message->head, &bytes))
+	if (!write(message, with_head, &bytes))
 		return false;
-	if (!message->bodiless)
-		http_write_body(&message->head, buffer_reader(&message->body), message->complete,
-				&bytes);
 	buffer_clear(&message->body);
 	stream_write(to, bytes.data, bytes.length);
-	return !bytes.overflowed;
+	return true;
+}
+
+static bool pass_request_on(struct http_proxy *proxy, bool with_head)
+{
+	http_writer *write = proxy->policy->write_request;
+
+	return pass_on(&proxy->request, write ? write : http_write, with_head, proxy->server);
+}
+
+static bool pass_response_on(struct http_proxy *proxy, bool with_head)
+{
+	if (proxy->response.complete && proxy->policy->trailers)
+		proxy->policy->trailers(&proxy->response.trailers, proxy->data);
+	return pass_on(&proxy->response, http_write, with_head, proxy->client);
 }
 
 static void await_response(struct http_proxy *proxy)
 {
-	http_parser_start(&proxy->response, HTTP_RESPONSE);
+	http_parser_clear(&proxy->response);
 	proxy->response.bodiless = asks_for_head_only(proxy);
 }
 
@@ -130,7 +142,7 @@ static void forward_request(struct http_proxy *proxy, enum http_verdict verdict)
 	proxy->verdict = verdict;
 	proxy->stage = proxy->request.complete ? SENT : STREAMING;
 	await_response(proxy);
-	if (!pass_on(&proxy->request, true, proxy->server))
+	if (!pass_request_on(proxy, true))
 		give_up(proxy, 400, "the request cannot be written as HTTP");
 }
 
@@ -181,12 +193,19 @@ static void judge(struct http_proxy *proxy)
 /* A server that streams without end learns this way that its client has left. */
 static bool pass_client_end(struct http_proxy *proxy)
 {
-	if (proxy->stage != SENT || proxy->client->broken)
+	if (proxy->stage != SENT)
 		return begin_closing(proxy);
 	if (proxy->server->finishing)
 		return false;
 	stream_finish(proxy->server);
 	return true;
+}
+
+static bool read_request(struct http_proxy *proxy)
+{
+	if (proxy->policy->read_request)
+		return proxy->policy->read_request(&proxy->request, &proxy->client->in);
+	return http_parse_request(&proxy->request, &proxy->client->in);
 }
 
 static bool step_request(struct http_proxy *proxy)
@@ -198,13 +217,13 @@ static bool step_request(struct http_proxy *proxy)
 		return (client->ended && pass_client_end(proxy)) || changed;
 	if (proxy->stage == SENT || (proxy->server && proxy->server->out.length > 0))
 		return changed;
-	if (!http_parse(&proxy->request, &client->in))
+	if (!read_request(proxy))
 		return proxy->request.too_large
 			       ? give_up(proxy, 431, "the headers are over the limit of 64 KiB")
 			       : give_up(proxy, 400, "the request is not well-formed HTTP/1.1");
 	if (proxy->stage == STREAMING) {
 		proxy->stage = proxy->request.complete ? SENT : STREAMING;
-		return pass_on(&proxy->request, false, proxy->server) || begin_closing(proxy);
+		return pass_request_on(proxy, false) || begin_closing(proxy);
 	}
 	if (proxy->stage == COLLECTING)
 		collect(proxy);
@@ -236,7 +255,7 @@ static bool begin_response(struct http_proxy *proxy)
 		proxy->policy->response(&proxy->request.head, head, proxy->data);
 	if (final && !switching && !proxy->request.head.keep_alive)
 		head->keep_alive = false;
-	if (!pass_on(&proxy->response, true, proxy->client))
+	if (!pass_response_on(proxy, true))
 		return give_up(proxy, 502, "the response cannot be written as HTTP");
 	proxy->responding = final;
 	if (switching)
@@ -252,7 +271,7 @@ static bool end_exchange(struct http_proxy *proxy)
 		return begin_closing(proxy);
 	if (proxy->stage != SENT)
 		return proxy->server->ended && begin_closing(proxy);
-	http_parser_start(&proxy->request, HTTP_REQUEST);
+	http_parser_clear(&proxy->request);
 	http_parser_clear(&proxy->response);
 	proxy->stage = AWAITING_HEAD;
 	proxy->responding = false;
@@ -303,11 +322,11 @@ static bool step_response(struct http_proxy *proxy)
 		return server->ended ? pass_server_end(proxy) : changed;
 	if (proxy->client->out.length > 0)
 		return changed;
-	if (!http_parse(&proxy->response, &server->in))
+	if (!http_parse_response(&proxy->response, &server->in))
 		return give_up(proxy, 502,
-			       "the response is not HTTP/1.1 with at most 64 KiB of headers");
+			       "the response is not HTTP/1 with at most 300 KiB of headers");
 	if (proxy->responding)
-		return pass_on(&proxy->response, false, proxy->client) || begin_closing(proxy);
+		return pass_response_on(proxy, false) || begin_closing(proxy);
 	return !proxy->response.has_head || collect_response(proxy) || begin_response(proxy);
 }
 
@@ -320,11 +339,20 @@ static bool step_closing(struct http_proxy *proxy)
 	return stream_fill(proxy->client, STREAM_CHUNK);
 }
 
+/* A client that has gone can get no answer, but what it sent before is still passed on. */
+static bool is_request_under_way(const struct http_proxy *proxy)
+{
+	const struct stream *client = proxy->client;
+
+	return (proxy->stage != SENT && (client->in.length > 0 || !client->ended)) ||
+	       (proxy->server && proxy->server->out.length > 0);
+}
+
 static bool step(struct http_proxy *proxy)
 {
 	bool changed = stream_flush(proxy->client);
 
-	if (proxy->state == SERVING && proxy->client->broken)
+	if (proxy->state == SERVING && proxy->client->broken && !is_request_under_way(proxy))
 		begin_closing(proxy);
 	if (proxy->state == SERVING)
 		changed |= step_request(proxy);
@@ -372,7 +400,6 @@ void http_proxy_start(struct stream *client, struct stream *server,
 	*proxy = (struct http_proxy){
 		.client = client, .server = server, .policy = policy, .data = data
 	};
-	http_parser_start(&proxy->request, HTTP_REQUEST);
 	loop_watch(client->fd, pump, proxy);
 	if (server)
 		loop_watch(server->fd, pump, proxy);

@@ -21,6 +21,10 @@ enum http_verdict {
 	HTTP_COLLECT,  /* read the whole body, then ask `body` */
 };
 
+/* As http_parse_request and http_write. */
+typedef bool http_reader(struct http_parser *parser, struct buffer *in);
+typedef bool http_writer(const struct http_parser *message, bool with_head, struct buffer *out);
+
 /* `data` is what http_proxy_start was given. Only `request` is required. */
 struct http_policy {
 	/* May change the head. Its target starts with "/", and it has at most one Host. */
@@ -31,6 +35,8 @@ struct http_policy {
 				  struct buffer *body, void *data);
 	/* May change the head of a response, an interim one included. */
 	void (*response)(const struct http_head *request, struct http_head *response, void *data);
+	/* May change the headers that follow a response's body. */
+	void (*trailers)(struct http_head *trailers, void *data);
 	/* If this says so, a response is read whole, and `answer` may change its body. */
 	bool (*collects)(const struct http_head *response, void *data);
 	void (*answer)(struct buffer *body, void *data);
@@ -41,6 +47,9 @@ struct http_policy {
 	/* Words the refusals, the proxy's own included, through http_answer. Default: plain text.
 	 */
 	void (*refusal)(struct http_proxy *proxy, int status, const char *message);
+	/* For a client that sends, or a server that takes, requests in another form than HTTP's. */
+	http_reader *read_request;
+	http_writer *write_request;
 };
 
 /* Takes over the streams, with what they have buffered. `server` is NULL if `connect` is set. */

@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <sys/epoll.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -10,7 +11,7 @@
 #include "executor/lib/net/loop.h"
 #include "executor/lib/util/util.h"
 
-enum { BATCH = 64, ACCEPT_RETRY_MS = 50, LINGER_MS = 1000 };
+enum { BATCH = 64, ACCEPT_RETRY_MS = 50, LINGER_MS = 1000, SPARE_DESCRIPTORS = 8 };
 
 #define NEVER LLONG_MAX
 
@@ -25,7 +26,8 @@ static struct watch {
 } watches[LOOP_MAX_DESCRIPTORS];
 
 static int poller = -1, end = -1;
-static int highest_fd;
+static int highest_fd, descriptor_limit;
+static bool (*make_room)(void);
 static size_t held_count;
 static long long next_due = NEVER;
 static bool stopped;
@@ -48,6 +50,7 @@ static void open_poller(void)
 	getrlimit(RLIMIT_NOFILE, &files);
 	files.rlim_cur =
 		files.rlim_max < LOOP_MAX_DESCRIPTORS ? files.rlim_max : LOOP_MAX_DESCRIPTORS;
+	descriptor_limit = (int)files.rlim_cur;
 	poller = epoll_create1(EPOLL_CLOEXEC);
 	if (poller < 0 || setrlimit(RLIMIT_NOFILE, &files) < 0)
 		die("cannot start the event loop: %m");
@@ -105,14 +108,46 @@ void loop_close(int fd)
 	close(fd);
 }
 
+size_t loop_descriptor_limit(void)
+{
+	open_poller();
+	return (size_t)descriptor_limit;
+}
+
+/* A new descriptor gets the lowest free number. */
+bool loop_is_short_of_descriptors(void)
+{
+	AUTO_CLOSE int next = dup(poller);
+
+	return next < 0 || next >= descriptor_limit - SPARE_DESCRIPTORS;
+}
+
+void loop_when_short(bool (*release_one)(void))
+{
+	make_room = release_one;
+}
+
+static void defer_accepting(int listener)
+{
+	struct pollfd waiting = { .fd = listener, .events = POLLIN };
+
+	if (poll(&waiting, 1, 0) != 0)
+		loop_wake(listener, make_room && make_room() ? 0 : ACCEPT_RETRY_MS);
+}
+
 static void accept_waiting(void *data)
 {
 	struct watch *watch = data;
 	int listener = (int)(watch - watches);
 
 	for (size_t i = 0; i < BATCH && watch->accepted; i++) {
-		int fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+		int fd;
 
+		if (loop_is_short_of_descriptors()) {
+			defer_accepting(listener);
+			return;
+		}
+		fd = accept4(listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
 		if (fd < 0) {
 			if (errno != EAGAIN)
 				loop_wake(listener, ACCEPT_RETRY_MS);
@@ -158,8 +193,7 @@ static bool call_those_due(void)
 	return true;
 }
 
-/* Waits no later than `deadline`, and returns whether anything happened. */
-static bool turn(long long deadline)
+bool loop_turn(long long deadline)
 {
 	struct epoll_event events[BATCH];
 	long long wait = (deadline < next_due ? deadline : next_due) - loop_now();
@@ -184,7 +218,7 @@ static void linger(void)
 {
 	long long deadline = loop_now() + LINGER_MS;
 
-	while (turn(held_count > 0 ? deadline : 0) && loop_now() < deadline)
+	while (loop_turn(held_count > 0 ? deadline : 0) && loop_now() < deadline)
 		continue;
 }
 
@@ -198,13 +232,19 @@ void loop_end_on(int fd)
 	end = fd;
 }
 
-void loop_run(void)
+void loop_serve(void)
 {
 	open_poller();
 	while (!stopped)
-		turn(NEVER);
+		loop_turn(NEVER);
 	if (end >= 0)
 		epoll_ctl(poller, EPOLL_CTL_DEL, end, NULL);
+	stopped = false;
+}
+
+void loop_run(void)
+{
+	loop_serve();
 	linger();
 	stopped = false;
 }

@@ -3,6 +3,7 @@
 #define SNUG_LOOP_H
 
 #include <stdbool.h>
+#include <stddef.h>
 
 /* This bounds a helper's memory too: at the limit, new connections wait in the kernel. */
 #define LOOP_MAX_DESCRIPTORS 8192
@@ -17,7 +18,7 @@ typedef void loop_handler(void *data);
 void loop_watch(int fd, loop_handler *handler, void *data);
 /* Also calls fd's handler after that many milliseconds. A later request replaces this one. */
 void loop_wake(int fd, unsigned int milliseconds);
-/* Says that fd has bytes to deliver, for which the end of the loop waits up to a second. */
+/* Says that fd has bytes to deliver, for which loop_run waits up to a second. */
 void loop_hold(int fd, bool held);
 /* Closes fd, watched or not. Safe in any handler. */
 void loop_close(int fd);
@@ -25,8 +26,18 @@ void loop_close(int fd);
 /* Calls `accepted` with each new connection, which it owns. A listener of -1 is ignored. */
 void loop_accept(int listener, void (*accepted)(int fd, void *data), void *data);
 
+size_t loop_descriptor_limit(void);
+/* Whether only the last few are free. No connection is accepted then, so that the others go on. */
+bool loop_is_short_of_descriptors(void);
+/* `release_one` is called when a connection waits for that reason. It returns whether it did. */
+void loop_when_short(bool (*release_one)(void));
+
 /* Serves until loop_stop, or until the descriptor given to loop_end_on is readable. */
+void loop_serve(void);
+/* The same, and then for up to a second while there is something to do. See also drain.h. */
 void loop_run(void);
+/* One round, which waits no later than `deadline`. Returns whether anything happened. */
+bool loop_turn(long long deadline);
 void loop_end_on(int fd);
 void loop_stop(void);
 

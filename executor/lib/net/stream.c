@@ -14,6 +14,10 @@
 /* Bytes pass through here, so that a connection holds memory only while its peer is slow. */
 static uint8_t scratch[STREAM_CHUNK];
 
+static struct stream *by_descriptor[LOOP_MAX_DESCRIPTORS];
+
+struct stream_totals stream_totals;
+
 static ssize_t plain_receive(struct stream *stream, void *bytes, size_t length)
 {
 	return recv(stream->fd, bytes, length, MSG_DONTWAIT);
@@ -36,11 +40,23 @@ struct stream *stream_open(int fd)
 	struct stream *stream = allocate(1, sizeof(*stream));
 	int on = 1;
 
+	if (fd < 0 || fd >= LOOP_MAX_DESCRIPTORS)
+		die("descriptor %d is out of range; close some before starting snug", fd);
 	/* The ends have already chosen when to send. A Unix socket refuses this, harmlessly. */
 	setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &on, sizeof(on));
 	stream->fd = fd;
 	stream->transport = &plain;
+	stream->last_use = loop_now();
+	by_descriptor[fd] = stream;
 	return stream;
+}
+
+struct stream *stream_next(const struct stream *after)
+{
+	for (int fd = after ? after->fd + 1 : 0; fd < LOOP_MAX_DESCRIPTORS; fd++)
+		if (by_descriptor[fd])
+			return by_descriptor[fd];
+	return NULL;
 }
 
 struct stream *stream_connect(const void *address, socklen_t length)
@@ -64,6 +80,7 @@ void stream_close(struct stream *stream)
 		return;
 	if (stream->transport->release)
 		stream->transport->release(stream);
+	by_descriptor[stream->fd] = NULL;
 	loop_close(stream->fd);
 	buffer_clear(&stream->in);
 	buffer_clear(&stream->out);
@@ -74,6 +91,8 @@ static void break_output(struct stream *stream, int error)
 {
 	if (!stream->error)
 		stream->error = error;
+	if (stream->out.length > 0 && !stream->in_sandbox)
+		stream_totals.cut_off++;
 	stream->broken = true;
 	buffer_clear(&stream->out);
 	loop_hold(stream->fd, false);
@@ -83,6 +102,27 @@ static void fail(struct stream *stream, int error)
 {
 	break_output(stream, error);
 	stream->ended = true;
+}
+
+void stream_reset_on_close(struct stream *stream)
+{
+	static const struct linger reset = { .l_onoff = 1 };
+
+	setsockopt(stream->fd, SOL_SOCKET, SO_LINGER, &reset, sizeof(reset));
+}
+
+void stream_abort(struct stream *stream)
+{
+	stream_reset_on_close(stream);
+	fail(stream, ECONNABORTED);
+	loop_wake(stream->fd, 0);
+}
+
+/* After its end nothing reads from a stream, so no other call would learn that the peer is gone. */
+static bool has_hung_up(const struct stream *stream)
+{
+	return stream->is_client && stream->ended &&
+	       poll(&(struct pollfd){ .fd = stream->fd }, 1, 0) > 0;
 }
 
 static bool complete_connection(struct stream *stream)
@@ -107,7 +147,22 @@ static size_t settle_receipt(struct stream *stream, ssize_t count)
 		stream->ended = true;
 	else if (count < 0 && errno != EAGAIN)
 		fail(stream, errno);
+	if (count >= 0)
+		stream->last_use = loop_now();
 	return count < 0 ? 0 : (size_t)count;
+}
+
+/* Takes what write(2) would return. */
+static size_t settle_sending(struct stream *stream, ssize_t count)
+{
+	if (count < 0 && errno != EAGAIN)
+		break_output(stream, errno);
+	if (count <= 0)
+		return 0;
+	stream->last_use = loop_now();
+	if (!stream->in_sandbox)
+		stream_totals.sent += (size_t)count;
+	return (size_t)count;
 }
 
 /* Into `scratch`. */
@@ -122,14 +177,9 @@ static size_t receive(struct stream *stream, size_t most)
 
 static size_t transmit(struct stream *stream, const void *bytes, size_t length)
 {
-	ssize_t count;
-
 	if (stream->connecting)
 		return 0;
-	count = stream->transport->send(stream, bytes, length);
-	if (count < 0 && errno != EAGAIN)
-		break_output(stream, errno);
-	return count < 0 ? 0 : (size_t)count;
+	return settle_sending(stream, stream->transport->send(stream, bytes, length));
 }
 
 bool stream_fill(struct stream *stream, size_t limit)
@@ -167,6 +217,10 @@ bool stream_flush(struct stream *stream)
 		return complete_connection(stream);
 	if (stream->broken || stream->finished)
 		return false;
+	if (stream->out.length == 0 && has_hung_up(stream)) {
+		break_output(stream, EPIPE);
+		return true;
+	}
 	if (stream->out.length == 0) {
 		if (stream->finishing)
 			stream->finished =
@@ -211,8 +265,7 @@ static size_t splice_once(struct stream *from, struct stream *to, const int pipe
 	if (count <= 0)
 		return settle_receipt(from, count);
 	moved = splice(pipe[0], NULL, to->fd, NULL, (size_t)count, SPLICE_F_NONBLOCK);
-	if (moved < 0 && errno != EAGAIN)
-		break_output(to, errno);
+	settle_sending(to, moved);
 	for (ssize_t left; moved < count && (left = read(pipe[0], scratch, sizeof(scratch))) > 0;)
 		stream_write(to, scratch, (size_t)left);
 	return (size_t)count;

@@ -24,12 +24,16 @@ struct stream {
 	struct buffer in;  /* received and not yet consumed */
 	struct buffer out; /* written and not yet sent: write no more while there is any */
 	bool connecting;
-	bool bulk;	/* it has once delivered a whole chunk */
-	bool ended;	/* nothing more will be received */
-	bool broken;	/* nothing more can be sent, and what is written is dropped */
-	bool finishing; /* stream_finish was called */
-	bool finished;	/* and the peer has been told */
-	int error;	/* the first errno, or 0 after an orderly end */
+	bool bulk;	 /* it has once delivered a whole chunk */
+	bool ended;	 /* nothing more will be received */
+	bool broken;	 /* nothing more can be sent, and what is written is dropped */
+	bool finishing;	 /* stream_finish was called */
+	bool finished;	 /* and the peer has been told */
+	int error;	 /* the first errno, or 0 after an orderly end */
+	bool is_client;	 /* see client.h */
+	bool in_sandbox; /* its peer ends with the run, and drain_streams waits for all it has sent
+			  */
+	long long last_use; /* loop_now() when it last sent or received */
 	const struct transport *transport;
 	void *session; /* the transport's */
 };
@@ -40,6 +44,18 @@ struct stream *stream_open(int fd);
 struct stream *stream_connect(const void *address, socklen_t length);
 /* Drops what is unsent. NULL is ignored. */
 void stream_close(struct stream *stream);
+/* Makes its end a reset, which the peer cannot take for the end of a complete message. */
+void stream_reset_on_close(struct stream *stream);
+/* Ends and breaks it, as a failure of the connection would, and wakes whoever watches it. */
+void stream_abort(struct stream *stream);
+/* The open streams in turn, starting with `after` NULL. */
+struct stream *stream_next(const struct stream *after);
+
+/* Of all streams that are not in the sandbox. */
+extern struct stream_totals {
+	unsigned long long sent;
+	size_t cut_off; /* how many broke with bytes in `out` */
+} stream_totals;
 
 /* These three return whether anything changed: call them until nothing does. */
 
