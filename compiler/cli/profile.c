@@ -215,10 +215,15 @@ int verb_profile(int argc, char **argv)
 	while (next_option(&line, NULL, names) != -1)
 		as_json = true;
 	action = line.operands[0] ? line.operands[0] : "list";
+	if (strcmp(action, "schema") == 0) {
+		expect_operands(&line, 1, 1);
+		puts(json_dumps(profile_schema(), JSON_INDENT(2)));
+		return 0;
+	}
 	show = strcmp(action, "show") == 0;
 	graph = strcmp(action, "tree") == 0 || strcmp(action, "dot") == 0;
 	if (!show && !graph && strcmp(action, "list") != 0)
-		usage_error("profile takes list, show, tree or dot, and not %s", action);
+		usage_error("profile takes list, show, tree, dot or schema, and not %s", action);
 	expect_operands(&line, show ? 2 : 0, (size_t)argc);
 	load_all(&c);
 	load_every_builtin(&c);

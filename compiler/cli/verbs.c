@@ -4,7 +4,7 @@
 
 /* clang-format off */
 const struct verb verbs[] = {
-	{ "profile", verb_profile, "list | show NAME | tree [NAME...] | dot [NAME...]  [-f FILE] [--json]",
+	{ "profile", verb_profile, "list | show NAME | tree [NAME...] | dot [NAME...] | schema  [-f FILE] [--json]",
 	  "show the profiles that there are" },
 	{ "config", verb_config, "[--json]", "show the preferences, and where snug keeps its files" },
 	{ "key", verb_key, "show | list [--json] | trust FILE | untrust FILE|KEY|COMMENT",

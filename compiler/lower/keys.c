@@ -1,7 +1,8 @@
 /* The keys of a plan's frame: files, the environment, limits and system calls. */
 #include "compiler/lower/keys.h"
 
-static const struct type bind = { .noun = "a path, or \"HOST:GUEST\"", .read = read_bind };
+static const struct type bind = { "a path, or \"HOST:GUEST\"", read_bind, .schema = PATH_SCHEMA,
+				  .names_host_file = true };
 static const struct type link_target = { .noun = "a path", .read = read_link_target };
 static const struct type link = { "a table, { at = ..., target = ... }",
 				  FIELDS({ "at", &path_type, .required = true },
@@ -11,8 +12,13 @@ static const struct type file = { "a table, { at = ..., text = ... }",
 					 { "text", &content_type, .required = true }) };
 static const struct type proc = { "a kind of /proc", WORDS("host") };
 static const struct type variable_value = { .noun = "a string", .read = read_variable_value };
-static const struct type variable_flag = { .noun = "true", .read = read_variable_flag };
-static const struct type variable_list = { .noun = "a list of paths", .read = read_variable_list };
+static const struct type variable_flag = { "true", read_variable_flag,
+					   .schema = "{\"const\": true}" };
+static const struct type variable_list = { "a list of paths", read_variable_list,
+					   .schema =
+						   "{\"anyOf\": [" PATH_SCHEMA
+						   ", {\"type\": \"array\", \"items\": " PATH_SCHEMA
+						   "}]}" };
 static const struct type variable_type = {
 	"a type", read_variable_type, .words = (const char *const[]){ "path", "path-list", NULL }
 };
@@ -23,7 +29,8 @@ static const struct type group = { "a group", read_word, .words = syscall_groups
 const struct key frame_keys[] = {
 	{ "ro", SHAPE_LIST, &bind, RULE_UNION, "host paths the sandbox may read" },
 	{ "rw", SHAPE_LIST, &bind, RULE_UNION, "host paths the sandbox may change" },
-	{ "ro_entries", SHAPE_LIST, &path_type, RULE_UNION, "directories whose entries may be read" },
+	{ "ro_entries", SHAPE_LIST, &host_path_type, RULE_UNION,
+	  "directories whose entries may be read" },
 	{ "overlay", SHAPE_LIST, &bind, RULE_UNION, "host content whose changes are thrown away" },
 	{ "cache", SHAPE_LIST, &path_type, RULE_UNION, "directories that last, private to the target" },
 	{ "tmpfs", SHAPE_LIST, &path_type, RULE_UNION, "empty directories in memory" },

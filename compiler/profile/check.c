@@ -7,16 +7,24 @@
 struct walk {
 	struct checker checker;
 	struct setting **end;
+	const struct toml_node *all_optional; /* the value of `optional = true` */
 };
 
+static bool is_list(const struct key *key)
+{
+	return key->shape == SHAPE_LIST || key->shape == SHAPE_LIST_OR_ALL;
+}
+
+/* For a list, `node` is one of its items, which have no key, or the list itself if it is empty. */
 static void add(struct walk *w, const struct key *key, const struct toml_node *node,
 		const char *name)
 {
+	bool is_empty_list = is_list(key) && node->key;
 	struct setting *setting = arena_alloc(&w->checker.c->arena, sizeof(*setting));
 
 	*setting = (struct setting){ key, name, .at = name ? node->key_at : node->at };
 	w->checker.setting = setting;
-	if (key->shape != SHAPE_LIST || node->key == NULL) {
+	if (!is_empty_list) {
 		setting->value = key->type->read(&w->checker, node, key->type);
 		if (!setting->value || json_is_false(setting->value))
 			return;
@@ -29,7 +37,9 @@ static void check_key(struct walk *w, const struct key *key, const struct toml_n
 {
 	if (key->shape == SHAPE_ONE) {
 		add(w, key, node, NULL);
-	} else if (key->shape == SHAPE_LIST) {
+	} else if (key->shape == SHAPE_LIST_OR_ALL && node->type == TOML_BOOL) {
+		w->all_optional = node->boolean ? node : NULL;
+	} else if (is_list(key)) {
 		if (!expect_type(&w->checker, node, TOML_ARRAY, "a list"))
 			return;
 		if (!node->first)
@@ -92,48 +102,15 @@ static void check_table(struct walk *w, const struct toml_node *table, const cha
 		}
 }
 
-/* The paths by which `optional` can name a setting. */
-static const char *path_of(const struct setting *setting, const char *member)
-{
-	if (setting->key->type->read == read_path)
-		return json_string_value(setting->value);
-	return json_string_value(json_object_get(setting->value, member));
-}
-
-static void mark_optional(struct compiler *c, struct profile *profile)
-{
-	static const char *const members[] = { "source", "at" };
-	const struct key *optional = key_find("optional");
-	json_t *used = json_object();
-
-	for (struct setting *s = profile->settings; s; s = s->next)
-		if (s->key == optional && s->value)
-			json_object_set(used, json_string_value(s->value), json_false());
-	for (struct setting *s = profile->settings; s; s = s->next)
-		for (size_t i = 0; s->key != optional && i < ARRAY_LEN(members); i++)
-			if (json_object_get(used, path_of(s, members[i]))) {
-				json_object_set(used, path_of(s, members[i]), json_true());
-				s->optional = true;
-			}
-	for (struct setting *s = profile->settings; s; s = s->next)
-		if (s->key == optional && json_is_false(json_object_get(used, path_of(s, "")))) {
-			diag_error(c, s->at, "%s is optional, but this profile does not grant it",
-				   json_string_value(s->value));
-			diag_hint(
-				c,
-				"`optional` grants nothing: list the path under `ro` or `rw` too");
-		}
-}
-
 void check_profile(struct compiler *c, struct profile *profile)
 {
-	struct walk walk = { { .c = c, .declared = json_object() }, &profile->settings };
+	struct walk walk = { { .c = c, .declared = json_object() }, .end = &profile->settings };
 	size_t errors = c->errors;
 
 	if (expect_type(&walk.checker, profile->table, TOML_TABLE, "a table, [profile.NAME]"))
 		check_table(&walk, profile->table, "");
 	if (errors == c->errors)
-		mark_optional(c, profile);
+		mark_optional(c, profile, walk.all_optional);
 	for (const struct setting *s = profile->settings; s; s = s->next)
 		if (strcmp(s->key->name, "description") == 0)
 			profile->description = json_string_value(s->value);

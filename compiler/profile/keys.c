@@ -7,22 +7,29 @@
 
 const struct type line_type = { .noun = "a line of text", .read = read_line };
 const struct type content_type = { .noun = "text", .read = read_content };
-const struct type boolean_type = { .noun = "true or false", .read = read_bool };
+const struct type boolean_type = { "true or false", read_bool,
+				   .schema = "{\"type\": \"boolean\"}" };
 const struct type name_type = { .noun = "a name", .read = read_name };
-const struct type path_type = { .noun = "a path", .read = read_path };
 const struct type count_type = { "a number", read_integer, .least = 1, .most = INT32_MAX };
-const struct type size_type = { "a size, such as \"2GiB\"", read_size, .least = 1,
-				.most = LARGEST };
+const struct type size_type = { "a size, such as \"2GiB\"", read_size, .least = 1, .most = LARGEST,
+				.schema = MATCHING("^[0-9]+ ?(B|KiB|MiB|GiB|TiB)$") };
 const struct type duration_type = { "a time, such as \"90s\"", read_duration, .least = 1,
-				    .most = INT32_MAX };
+				    .most = INT32_MAX, .schema = MATCHING("^[0-9]+ ?[smhd]$") };
+const struct type path_type = { "a path", read_path, .schema = PATH_SCHEMA };
+const struct type host_path_type = { "a path", read_path, .schema = PATH_SCHEMA,
+				     .names_host_file = true };
+const struct type path_pattern_type = { "a path", read_path_pattern, .schema = PATH_SCHEMA,
+					.takes_wildcards = true };
 
-static const struct type profile = { .noun = "a profile's name", .read = read_profile };
+static const struct type profile = { "a profile's name", read_profile,
+				     .schema = MATCHING("^@?[A-Za-z0-9][A-Za-z0-9-]*$") };
 
 /* clang-format off */
 const struct key profile_keys[] = {
 	{ "description", SHAPE_ONE, &line_type, RULE_UNION, "what this profile is for" },
 	{ "include", SHAPE_LIST, &profile, RULE_UNION, "profiles this one builds on" },
-	{ "optional", SHAPE_LIST, &path_type, RULE_UNION, "this profile's paths that may be absent" },
+	{ "optional", SHAPE_LIST_OR_ALL, &path_type, RULE_UNION,
+	  "this profile's paths that may be absent" },
 	{ 0 },
 };
 /* clang-format on */

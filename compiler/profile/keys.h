@@ -28,6 +28,11 @@ struct type {
 	const char *const *words;   /* for read_word, narrowest first; NULL ends them */
 	const struct field *fields; /* for read_table; a NULL name ends them */
 	int64_t least, most;	    /* for numbers */
+	/* Its JSON Schema, if `words`, `fields` and `read_integer` do not apply. NULL: any string.
+	 */
+	const char *schema;
+	bool names_host_file; /* so that `optional = true` applies */
+	bool takes_wildcards;
 };
 
 /* clang-format off */
@@ -36,14 +41,21 @@ struct type {
 #define FIELDS(...) .read = read_table, .fields = (const struct field[]){ __VA_ARGS__, { 0 } }
 /* clang-format on */
 
-/* keys.c. A path is a template, a size is in bytes and a duration in seconds. */
-extern const struct type line_type, content_type, boolean_type, name_type, path_type, count_type,
-	size_type, duration_type;
+/* The schema of a string that matches a regular expression. */
+#define MATCHING(expression) "{\"type\": \"string\", \"pattern\": \"" expression "\"}"
+#define PATH_SCHEMA MATCHING("^(/|~(/|:|$)|[{](home|target|target_parent)[}])")
+
+/* keys.c. A size is in bytes, and a duration in seconds. */
+extern const struct type line_type, content_type, boolean_type, name_type, count_type, size_type,
+	duration_type;
+/* Templates: of any path, of one that the host must have, and of one that may have wildcards. */
+extern const struct type path_type, host_path_type, path_pattern_type;
 
 enum shape {
 	SHAPE_ONE,
 	SHAPE_LIST,
-	SHAPE_NAMED, /* a table of NAME = value, where NAME is a variable's */
+	SHAPE_LIST_OR_ALL, /* `true` stands for all that could be listed */
+	SHAPE_NAMED,	   /* a table of NAME = value, where NAME is a variable's */
 };
 
 /* What happens when profiles differ. A boolean that is false says nothing. */
@@ -90,11 +102,20 @@ bool is_profile_name(const char *name);
 bool key_is(const struct toml_node *member, const char *name);
 
 /* paths.c */
-reader_function read_path;	  /* a template */
-reader_function read_bind;	  /* {"at": TEMPLATE}, and "source" if that differs */
-reader_function read_link_target; /* a template, which may be relative */
+reader_function read_path;	   /* a template */
+reader_function read_path_pattern; /* a template, with no "**" at its end */
+reader_function read_bind;	   /* {"at": TEMPLATE}, and "source" if that differs */
+reader_function read_link_target;  /* a template, which may be relative */
+/* The template without any "**" at its end: a directory covers all that is in it. */
+const char *without_final_stars(struct compiler *c, const char *template);
 /* Free text as a template: {home}, {target} and {target_parent} expand, and other braces stay. */
 const char *template_from_text(struct checker *k, const char *text);
+
+/* optional.c. Marks the settings that the profile's `optional` lists, or with `all` stands for. */
+void mark_optional(struct compiler *c, struct profile *profile, const struct toml_node *all);
+
+/* schema.c. A new JSON Schema for a file of profiles. */
+json_t *profile_schema(void);
 
 /* check_environ.c */
 reader_function read_variable_value; /* a template */

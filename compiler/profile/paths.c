@@ -120,6 +120,37 @@ json_t *read_path(struct checker *k, const struct toml_node *node, const struct 
 	return text ? json_string(parse_path(k, node->at, text)) : NULL;
 }
 
+const char *without_final_stars(struct compiler *c, const char *template)
+{
+	size_t length = strlen(template);
+
+	while (length > 3 && strncmp(template + length - 3, "/**", 3) == 0)
+		length -= 3;
+	return arena_copy(&c->arena, template, length);
+}
+
+/* Elsewhere "**.pem" means either "*.pem" or every such file at any depth, depending on the tool.
+ */
+static bool double_stars_stand_alone(const char *template)
+{
+	for (const char *stars = template; (stars = strstr(stars, "**")); stars += 2)
+		if (stars[-1] != '/' || (stars[2] && stars[2] != '/'))
+			return false;
+	return true;
+}
+
+json_t *read_path_pattern(struct checker *k, const struct toml_node *node, const struct type *type)
+{
+	const char *template = json_string_value(read_path(k, node, type));
+
+	if (!template)
+		return NULL;
+	if (!double_stars_stand_alone(node->string))
+		return json_string(refuse(k, node->at, "** must be a whole name of the path",
+					  "for such files at any depth, write **/*.pem"));
+	return json_string(without_final_stars(k->c, template));
+}
+
 json_t *read_bind(struct checker *k, const struct toml_node *node, const struct type *type)
 {
 	const char *text = expect_line(k, node, type->noun), *source, *at;

@@ -49,6 +49,21 @@ TEST(a_grant_is_optional_only_if_all_say_so)
 		gives(text, NAMES("a", "b"), "\"/x\", \"kind\": \"ro\", \"from\": [\"a\", \"b\"]"));
 }
 
+TEST(optional_true_covers_the_hosts_paths_and_weakens_no_restriction)
+{
+	const char *text = "[profile.a]\noptional = true\nro = ['/x', '/y:/z', '/usr']\n"
+			   "hide = ['/x/h']\nprotect = ['/x/p', '/x/w']\nwatch = ['/x/w']\n"
+			   "[profile.b]\noptional = false\nro = ['/b']";
+
+	CU_ASSERT(gives(text, NAMES("a"), "\"/x\", \"kind\": \"ro\", \"optional\": true"));
+	CU_ASSERT(gives(text, NAMES("a"), "\"source\": \"/y\", \"optional\": true"));
+	CU_ASSERT(gives(text, NAMES("a"), "\"/x/w\", \"kind\": \"protect\", \"optional\": true"));
+	CU_ASSERT(gives(text, NAMES("a"), "\"/x/p\", \"kind\": \"protect\", \"from\""));
+	CU_ASSERT(gives(text, NAMES("a"), "\"/x/h\", \"kind\": \"hide\", \"from\""));
+	CU_ASSERT(gives(text, NAMES("a"), "\"/usr\", \"kind\": \"ro\", \"from\""));
+	CU_ASSERT(gives(text, NAMES("a", "b"), "\"/b\", \"kind\": \"ro\", \"from\""));
+}
+
 TEST(a_declared_type_holds_in_its_own_profile_alone)
 {
 	const char *text = "profile.a.environ = { merge.X = '{target}', types.X = 'path-list' }\n";

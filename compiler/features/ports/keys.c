@@ -31,7 +31,12 @@ static json_t *read_ports(struct checker *k, const struct toml_node *node, const
 	return NULL;
 }
 
-static const struct type ports = { .noun = "a port, or \"HOST:GUEST\"", .read = read_ports };
+static const struct type ports = {
+	"a port, or \"HOST:GUEST\"", read_ports,
+	.schema =
+		"{\"anyOf\": [{\"type\": \"integer\", \"minimum\": 1, \"maximum\": 65535}," MATCHING(
+			"^[0-9]{1,5}(:[0-9]{1,5})?$") "]}"
+};
 
 /* clang-format off */
 const struct key ports_keys[] = {

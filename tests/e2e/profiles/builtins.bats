@@ -19,11 +19,9 @@ for name, file in map(str.split, sys.stdin):
 	snugc profile list --json | jq -e 'all(.profiles[]; .description != "" and (.broken | not))'
 }
 
-@test "the profile schema has exactly the compiler's keys" {
-	assert_equal "$(snugc help keys | cut -d' ' -f1 | sort)" "$(jq -r '."$defs".profile.properties |
-		to_entries[] | .key as $group | .value |
-		if .description then $group else .properties | keys[] | "\($group).\(.)" end' \
-		"$ROOT/schema/profile.schema.json" | sort)"
+@test "the committed profile schema is the one that the tables of keys give" {
+	snugc profile schema | diff "$ROOT/schema/profile.schema.json" - ||
+		fail 'run: build/bin/snugc profile schema >schema/profile.schema.json'
 }
 
 @test "each built-in gives a plan that passes the schemas and snugx --verify" {

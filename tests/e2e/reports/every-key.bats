@@ -84,6 +84,15 @@ widens() {
 		"$(snugc help keys | sed -En 's/^([a-z_.]*[a-z])(\.NAME)? .*/\1/p' | sort)"
 }
 
+@test "the profile schema accepts each line of the table" {
+	need python3
+	features | python3 -c '
+import json, sys, tomllib
+lines = [line.split("|")[4].replace("; ", "\n") for line in sys.stdin]
+print(json.dumps({"profile": {f"p{n}": tomllib.loads(text) for n, text in enumerate(lines)}}))' |
+		assert_schema profile
+}
+
 @test "each key shows in --dry-run, --explain and diff" {
 	local key row sentence effect toml report faults=()
 
