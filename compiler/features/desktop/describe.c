@@ -1,4 +1,4 @@
-/* Describes displays and devices. */
+/* Describes displays, the clipboard and devices. */
 #include "compiler/features/desktop/desktop.h"
 #include "compiler/report/model.h"
 
@@ -46,6 +46,22 @@ static void describe_displays(struct report *report, const json_t *service)
 	}
 }
 
+static void describe_clipboard(struct report *report, const json_t *service)
+{
+	if (!json_is_true(report_take(report, json_object_get(service, "config"), "clipboard")))
+		return;
+	report_fact(report, &(struct fact){ .topic = TOPIC_DESKTOP,
+					    .effect = EFFECT_GRANT,
+					    .kind = "clipboard",
+					    .subject = "copy",
+					    .detail = "through the terminal; no reading",
+					    .entry = service });
+	report_say(report, SECTION_REACHES, "It can copy to your clipboard through the terminal.");
+	report_say(
+		report, SECTION_RISKS,
+		"It can replace your clipboard at any moment, so what you paste may be its text.");
+}
+
 static bool is_granted_device(const json_t *mount)
 {
 	return text_is(mount, "kind", "dev") && !array_has(json_object_get(mount, "from"), "snug");
@@ -58,6 +74,8 @@ void describe_desktop(struct report *report)
 
 	while ((service = report_service(report, "display", service)))
 		describe_displays(report, service);
+	while ((service = report_service(report, "terminal", service)))
+		describe_clipboard(report, service);
 	json_array_foreach (json_object_get(report_plan(report), "mounts"), i, mount)
 		if (is_granted_device(mount))
 			report_say(

@@ -1,5 +1,6 @@
 /* desktop: a socket for each display, which the helper `display` joins to the session's own. */
 #include "compiler/features/desktop/desktop.h"
+#include "executor/lib/util/json.h"
 
 #define RUNTIME_DIRECTORY "/snug/run"
 #define WAYLAND_NAME "wayland-0"
@@ -39,6 +40,24 @@ static void add_display(struct compiler *c, const struct display *display,
 		     false);
 }
 
+/* The terminal's relay, which every plan has, drops a copy unless its config says otherwise. */
+static void lower_clipboard(struct compiler *c)
+{
+	const struct setting *asked = setting_with(c, "desktop", "clipboard");
+	json_t *service;
+	size_t i;
+
+	if (!asked)
+		return;
+	json_array_foreach (json_object_get(c->plan, "services"), i, service) {
+		if (!text_is(service, "helper", "terminal"))
+			continue;
+		json_object_set_new(service, "config", json_pack("{sb}", "clipboard", true));
+		json_object_set(service, "from",
+				from_union(json_object_get(service, "from"), asked->from));
+	}
+}
+
 void lower_desktop(struct compiler *c)
 {
 	json_t *listen = json_array(), *config = json_object(), *from = NULL;
@@ -58,5 +77,6 @@ void lower_desktop(struct compiler *c)
 			 json_pack("{ss so so}", "helper", "display", "listen", listen, "config",
 				   config),
 			 from);
+	lower_clipboard(c);
 	lower_devices(c);
 }

@@ -9,7 +9,7 @@
 
 #define HAND_OVER_PTY 0
 #define STOP_WAIT_MS 300
-#define LAST_WORDS 8
+#define LAST_OUTPUT_ROUNDS 8
 
 static void order(int what)
 {
@@ -30,10 +30,11 @@ void job_claim_terminal(struct terminal *t)
 }
 
 /* What a full-screen program writes as it stops must come before the shell's prompt. */
-static void step_aside(struct terminal *t)
+static void return_terminal(struct terminal *t)
 {
-	for (int round = 0; round < LAST_WORDS; round++)
+	for (int round = 0; round < LAST_OUTPUT_ROUNDS; round++)
 		pass_output(t);
+	discard_late_answers(t);
 	terminal_release(t);
 }
 
@@ -66,7 +67,7 @@ void job_suspend(struct terminal *t)
 
 	order(SIGTSTP);
 	poll(&report, 1, t->waiting ? 0 : STOP_WAIT_MS);
-	step_aside(t);
+	return_terminal(t);
 	take_pending_stop(SIGTSTP);
 	recv(SERVICE_CONTROL_FD, &stopped, 1, MSG_DONTWAIT);
 	resume(t);
@@ -75,7 +76,7 @@ void job_suspend(struct terminal *t)
 /* The user's key stops the whole job, as on the host. The sandbox alone stops only its own run. */
 static void stop_job(struct terminal *t, int number, bool whole)
 {
-	step_aside(t);
+	return_terminal(t);
 	if (whole) {
 		kill(0, number);
 	} else {

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/syscall.h>
@@ -64,10 +65,10 @@ static bool take_report(struct terminal *t)
 
 static void await_event(const struct terminal *t, struct pollfd *events)
 {
-	short pty = (short)((t->output.end ? 0 : POLLIN) | (t->keys.end ? POLLOUT : 0));
+	short pty = (short)((output_waits(t) ? 0 : POLLIN) | (t->keys.end ? POLLOUT : 0));
 
 	events[KEYBOARD] = (struct pollfd){ t->keyboard, t->held && !t->keys.end ? POLLIN : 0, 0 };
-	events[SCREEN] = (struct pollfd){ t->screen, t->output.end ? POLLOUT : 0, 0 };
+	events[SCREEN] = (struct pollfd){ t->screen, output_waits(t) ? POLLOUT : 0, 0 };
 	events[PTY] = (struct pollfd){ pty ? t->pty : -1, pty, 0 };
 	poll(events, WATCHED, !t->held && (t->wanted || t->is_input) ? LOOK_AGAIN_MS : -1);
 }
@@ -99,27 +100,63 @@ static bool relay(struct terminal *t, int news, int stop)
 	}
 }
 
+static void read_config(struct terminal *t, const struct service *service)
+{
+	int clipboard = false;
+
+	if (json_unpack(service->config, "{s?b !}", "clipboard", &clipboard) < 0)
+		die("cannot understand the plan's config; compile the plan again");
+	t->escapes.may_copy = clipboard;
+}
+
+/* This waits for the end, because a full-screen program would draw over it. */
+static void report_clipboard(const struct escapes *escapes)
+{
+	if (escapes->dropped_copy)
+		warning("the command tried to copy to your clipboard, and nothing was copied; select "
+			"@clipboard to allow that");
+	else if (escapes->dropped_paste)
+		warning("the command asked to read your clipboard, which is never allowed; paste "
+			"with your terminal's own key");
+}
+
+/* The restorer reads the modes and the flags in it. */
+static struct terminal *allocate_shared_terminal(void)
+{
+	struct terminal *t =
+		mmap(NULL, sizeof(*t), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	if (t == MAP_FAILED)
+		die("out of memory");
+	return t;
+}
+
 int main(void)
 {
-	static struct terminal t;
+	struct terminal *t = allocate_shared_terminal();
 	struct service service;
+	struct restorer restorer;
 	int news = watch_signals(SIGWINCH, SIGCONT), stop = watch_signals(SIGTSTP, SIGTSTP);
 
-	t.snugx = getppid();
+	t->snugx = getppid();
 	service_open_with_streams(&service);
-	terminal_find(&t);
-	watch_snugx(&t);
-	confine(CONFINE_TERMINAL);
-	if (!receive_fd(SERVICE_CONTROL_FD, &t.pty) || fcntl(t.pty, F_SETFL, O_NONBLOCK) < 0)
+	read_config(t, &service);
+	terminal_find(t);
+	watch_snugx(t);
+	if (!receive_fd(SERVICE_CONTROL_FD, &t->pty) || fcntl(t->pty, F_SETFL, O_NONBLOCK) < 0)
 		_exit(0);
-	terminal_furnish_pty(&t);
-	t.wanted = t.is_input && !t.shares_screen;
-	t.given = t.wanted && terminal_in_foreground(&t);
-	json_object_set_new(service.reply, "foreground", json_boolean(t.given));
+	restorer = restorer_start(t);
+	confine(CONFINE_TERMINAL);
+	terminal_copy_modes(t);
+	t->wanted = t->is_input && !t->shares_screen;
+	t->given = t->wanted && terminal_in_foreground(t);
+	json_object_set_new(service.reply, "foreground", json_boolean(t->given));
 	service_ready(&service);
-	job_claim_terminal(&t);
-	if (relay(&t, news, stop))
-		drain_output(&t);
-	terminal_release(&t);
+	job_claim_terminal(t);
+	if (relay(t, news, stop))
+		drain_output(t);
+	terminal_release(t);
+	restorer_stop(restorer);
+	report_clipboard(&t->escapes);
 	_exit(0);
 }

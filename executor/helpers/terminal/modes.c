@@ -70,7 +70,7 @@ static bool has_modes(int fd, const struct termios *modes)
 	       now.c_oflag == modes->c_oflag && now.c_lflag == modes->c_lflag;
 }
 
-void terminal_furnish_pty(struct terminal *t)
+void terminal_copy_modes(struct terminal *t)
 {
 	if (tcgetattr(t->keyboard, &t->first) == 0)
 		tcsetattr(t->pty, TCSANOW, &t->first);
@@ -86,7 +86,7 @@ static bool is_readable(int fd)
  */
 static void take_typed_lines(struct terminal *t)
 {
-	struct passage *keys = &t->keys;
+	struct keys *keys = &t->keys;
 
 	while (t->users.c_lflag & ICANON && keys->end + 1 < sizeof(keys->bytes) &&
 	       is_readable(t->keyboard)) {
@@ -107,7 +107,7 @@ void terminal_hold(struct terminal *t)
 		return;
 	/* A run that began in the background has copied the modes of the shell's line editor. */
 	if (!t->given && has_modes(t->pty, &t->first))
-		terminal_furnish_pty(t);
+		terminal_copy_modes(t);
 	terminal_copy_size(t);
 	take_typed_lines(t);
 	t->raw = t->users;

@@ -10,10 +10,13 @@
 
 #include <termios.h>
 
+#include "executor/helpers/terminal/escapes.h"
 #include "executor/lib/service/service.h"
 
-struct passage {
-	char bytes[16384];
+#define CHUNK_BYTES 16384
+
+struct keys {
+	char bytes[CHUNK_BYTES];
 	size_t start, end;
 };
 
@@ -27,7 +30,10 @@ struct terminal {
 	bool waiting;	 /* the command is stopped until the terminal is held */
 	bool typed_stop; /* the last key was the one that suspends */
 	struct termios users, raw, first;
-	struct passage keys, output;
+	struct keys keys;
+	struct escapes escapes;
+	size_t output_sent; /* of escapes.out */
+	size_t answer_seen; /* how much of STATUS_ANSWER the last keys were */
 	pid_t snugx;
 	int snugx_pidfd, own_pidfd; /* besides its own job, all that it can stop */
 };
@@ -36,18 +42,31 @@ struct terminal {
 void terminal_find(struct terminal *t);
 bool terminal_in_foreground(const struct terminal *t);
 void terminal_copy_size(const struct terminal *t);
-void terminal_furnish_pty(struct terminal *t);
+void terminal_copy_modes(struct terminal *t);
 void terminal_hold(struct terminal *t);
 bool terminal_is_raw(const struct terminal *t);
 void terminal_release(struct terminal *t);
 /* Whether a line has been typed that no program has read for a while. */
 bool terminal_has_unread_line(const struct terminal *t);
 
-/* passage.c. Each moves what it can without blocking, and is false once a side is gone. */
+/* relay.c. Each moves what it can without blocking, and is false once a side is gone. */
 bool pass_keys(struct terminal *t, bool readable);
 bool pass_output(struct terminal *t);
-/* Blocks until all that the sandbox wrote is on the screen. */
+bool output_waits(const struct terminal *t);
+/* Before the shell gets the terminal: blocks until it has answered the sandbox's questions. */
+void discard_late_answers(struct terminal *t);
+/* Blocks until all that the sandbox wrote is on the screen, and has been answered. */
 void drain_output(struct terminal *t);
+
+/* restorer.c */
+struct restorer {
+	pid_t pid;
+	int lifeline; /* a pipe, whose end tells it that the relay is gone */
+};
+
+/* `t` is in shared memory, and has its pty. */
+struct restorer restorer_start(struct terminal *t);
+void restorer_stop(struct restorer restorer);
 
 /* job.c */
 void job_claim_terminal(struct terminal *t);

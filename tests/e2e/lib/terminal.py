@@ -10,6 +10,7 @@ import time
 
 HOST = "host> "
 INSIDE = r"\[snug\] \S+ \$ "
+STATUS_REQUEST, STATUS_ANSWER = "\x1b[5n", "\x1b[0n"
 
 
 class Terminal:
@@ -20,6 +21,7 @@ class Terminal:
             os.execvp("bash", ["bash", "--norc", "--noprofile", "--noediting", "-i", "-b"])
         os.set_blocking(self.fd, False)
         self.unread = ""
+        self.answers = True  # to STATUS_REQUEST, at once
         self.resize(24, 200)
         self.expect(HOST)
 
@@ -27,7 +29,10 @@ class Terminal:
         try:
             self.unread += os.read(self.fd, 65536).decode(errors="replace")
         except BlockingIOError:
-            pass
+            return
+        while self.answers and STATUS_REQUEST in self.unread:
+            self.unread = self.unread.replace(STATUS_REQUEST, "", 1)
+            os.write(self.fd, STATUS_ANSWER.encode())
 
     def type(self, keys):
         data = keys.encode()

@@ -1,13 +1,6 @@
 #!/usr/bin/env bats
 load ../lib/common
-
-# Runs the Python on stdin with `t`, a bash on a pty of its own.
-at_terminal() {
-	need python3
-	PYTHONPATH=$ROOT/tests/e2e/lib python3 -B -c "from terminal import *
-t = Terminal()
-$(cat)" 3>&-
-}
+load ../lib/terminal
 
 @test "the shell has a prompt and a pty of its own, and the real one stays out" {
 	at_terminal <<'EOF'
