@@ -58,7 +58,7 @@ bench: all $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/*.c))
 	@BUILD=$(BUILD) tests/bench/run $(FILES)
 
 audit: all
-	@.make/audit $(BUILD) $(EXECUTOR_SOURCES)
+	@.make/audit $(BUILD)
 
 LINTED = $(or $(FILES),$(shell git ls-files --cached --others --exclude-standard))
 
