@@ -38,6 +38,7 @@ compile = $(CC) $(LANGUAGE) $(HARDENING) $(INSTRUMENT) $(1) -MMD -MP $(CPPFLAGS)
 link = $(CC) -pie -Wl,-z,relro,-z,now,--as-needed $(INSTRUMENT) $(CFLAGS) $(LDFLAGS) \
 	-o $@ $^ $(1) $(LDLIBS)
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+helper_sources = $(sort $(wildcard executor/helpers/$(1)/*.c executor/helpers/$(1)/*/*.c))
 
 HELPERS := $(patsubst executor/helpers/%/main.c,%,$(wildcard executor/helpers/*/main.c))
 EXECUTOR_SOURCES := $(sort $(shell find executor/snugx executor/engine -name '*.c'))
@@ -108,7 +109,7 @@ $(BUILD)/bin/snugc: $(call objects,$(COMPILER_SOURCES)) $(GRAMMAR) $(LINKED_WITH
 	$(call link,$(BASE_LIBS))
 	ln -sf snugc $(@D)/snug
 
-$(BUILD)/libexec/snug/%: $$(call objects,$$(sort $$(wildcard executor/helpers/$$*/*.c))) \
+$(BUILD)/libexec/snug/%: $$(call objects,$$(call helper_sources,$$*)) \
 	$(LINKED_WITH_ALL)
 	@mkdir -p $(@D)
 	$(call link,$($*_LIBS) $(BASE_LIBS))
