@@ -79,6 +79,8 @@ void tell_syscalls(struct report *report)
 		{ "bpf", "bpf" },
 		{ "keyctl", "keyrings" },
 		{ "userfaultfd", "userfaultfd" },
+		{ "syslog", "the kernel's log" },
+		{ "mbind", "NUMA placement" },
 	};
 
 	for (size_t i = 0; i < ARRAY_LEN(groups); i++)

@@ -9,7 +9,10 @@
 #include <unistd.h>
 
 #define HIGH_BITS (1L << 32)
+#define QUOTACTL_FD 443
 #define OPEN_TREE_ATTR 467
+#define FILE_GETATTR 468
+#define FAN_REPORT_FID 0x200
 #define KEYCTL_ON_I386 288
 #define SOCKETCALL_ON_I386 102
 
@@ -33,6 +36,18 @@ static const struct {
 	{ "clone_user", SYS_clone, { CLONE_NEWUSER | CLONE_FS } },
 	{ "clone3", SYS_clone3, { 0 } },
 	{ "ptrace", SYS_ptrace, { -1 } },
+	{ "setns", SYS_setns, { -1 } },
+	{ "chroot", SYS_chroot, { 0 } },
+	{ "quotactl", SYS_quotactl, { -1 } },
+	{ "quotactl_fd", QUOTACTL_FD, { -1 } },
+	{ "mbind", SYS_mbind, { 0 } },
+	{ "get_mempolicy", SYS_get_mempolicy, { 0 } },
+	{ "move_pages", SYS_move_pages, { 0 } },
+	{ "personality", SYS_personality, { -1 } },
+	{ "kcmp", SYS_kcmp, { -1 } },
+	{ "process_madvise", SYS_process_madvise, { -1 } },
+	{ "fanotify_init", SYS_fanotify_init, { FAN_REPORT_FID } },
+	{ "file_getattr", FILE_GETATTR, { -1 } },
 	{ "uname", SYS_uname, { 0 } },
 	{ "tiocsti", SYS_ioctl, { -1, TIOCSTI } },
 	{ "tiocsti_high", SYS_ioctl, { -1, TIOCSTI | HIGH_BITS } },

@@ -50,7 +50,7 @@ edited() {
 	widens 'tmpfs = ["{target}/sub"]' ''
 	widens 'limits.timeout = "1m"' ''
 	widens 'limits.timeout = "1m"' 'limits.timeout = "2m"'
-	widens 'syscalls.deny = ["chroot"]' ''
+	widens 'syscalls.deny = ["mlock"]' ''
 }
 
 @test "another source at the same path widens" {

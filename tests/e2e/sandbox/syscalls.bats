@@ -34,9 +34,29 @@ as_on_host() {
 @test "mounting is denied, by name and by number" { denied EPERM mount open_tree open_tree_attr; }
 @test "clone3 is absent" { denied ENOSYS clone3; }
 
-@test "new user namespaces are denied" {
-	as_on_host unshare_files
-	denied EPERM unshare_user clone_user
+@test "namespaces are denied without @nesting" {
+	SELECT=@nesting as_on_host unshare_files setns chroot
+	denied EPERM unshare_user unshare_files clone_user setns chroot
+}
+
+@test "the kernel's log and quotas are denied" {
+	denied EPERM quotactl quotactl_fd
+	# Many hosts refuse syslog themselves, so only the filter's rule can be seen.
+	snugc | jq -e 'any(.syscalls[]; (.deny | index("syslog")) and (has("arg") | not))'
+}
+
+@test "NUMA placement is absent unless it is allowed" {
+	profile numa 'syscalls.allow = ["numa"]'
+	SELECT=numa as_on_host mbind get_mempolicy move_pages
+	denied ENOSYS mbind get_mempolicy move_pages
+}
+
+@test "@strict denies the rare calls, and those that are too new to be known" {
+	local rare=(personality kcmp process_madvise fanotify_init)
+
+	as_on_host "${rare[@]}" file_getattr
+	SELECT=@strict denied EPERM "${rare[@]}"
+	assert_equal "$(snug -p @strict -- ./calls file_getattr)" ENOSYS
 }
 
 @test "typing into a terminal is denied, whatever the high bits" {
