@@ -8,16 +8,17 @@
 
 #include "executor/helpers/gitconfig/author.h"
 #include "executor/helpers/gitconfig/glob.h"
+#include "executor/helpers/gitconfig/remotes.h"
 #include "executor/lib/host/hostfile.h"
 #include "executor/lib/host/hostprog.h"
 #include "executor/lib/plan/variables.h"
 
 #define MAX_INCLUDE_DEPTH 10
-#define MAX_CONFIG ((size_t)1 << 20)
 
 struct search {
 	const struct service *service;
-	const char *directory, *common;
+	const char *directory;
+	struct remote_reader remotes;
 	struct author found;
 };
 
@@ -69,26 +70,6 @@ static bool directory_matches(const struct search *search, const char *origin, c
 	       glob_matches(real, search->directory, any_case);
 }
 
-/* The repository's config goes to git as mere text, with its includes left alone. */
-static bool remote_matches(const struct search *search, const char *glob)
-{
-	static const char *const argv[] = {
-		"git",	  "config",	   "--file",	   "-",
-		"--null", "--no-includes", "--get-regexp", "^remote\\..*\\.url$",
-		NULL
-	};
-	AUTO_FREE char *file = format("%s/config", search->common);
-	AUTO_FREE char *text = host_file_read(NULL, file, MAX_CONFIG);
-	struct host_result urls = host_program_run(argv, text);
-	bool found = false;
-
-	for (const char *url = urls.output; url < urls.output + urls.length; url = next_field(url))
-		found |= strchr(url, '\n') && glob_matches(glob, strchr(url, '\n') + 1, false);
-	free(urls.output);
-	free(urls.errors);
-	return found;
-}
-
 /* `key` is what follows "includeif." */
 static bool is_included(const struct search *search, const char *origin, const char *key)
 {
@@ -103,7 +84,7 @@ static bool is_included(const struct search *search, const char *origin, const c
 	if ((glob = after(condition, "gitdir/i:")))
 		return directory_matches(search, origin, glob, true);
 	glob = after(condition, "hasconfig:remote.*.url:");
-	return glob && remote_matches(search, glob);
+	return glob && remote_reader_ask(&search->remotes, glob);
 }
 
 static void read_config(struct search *search, const char *file, int depth);
@@ -167,12 +148,16 @@ static void read_config(struct search *search, const char *file, int depth)
 struct author author_of_host(const struct service *service, const char *directory,
 			     const char *common)
 {
-	struct search search = { .service = service, .directory = directory, .common = common };
+	AUTO_FREE char *config = format("%s/config", common);
+	struct search search = { .service = service,
+				 .directory = directory,
+				 .remotes = remote_reader_start(config) };
 
 	host_path_restrict(service->writable);
 	/* A hook that runs snug has the repository in this variable. /dev is never one. */
 	if (setenv("GIT_DIR", "/dev", 1) < 0)
 		die("out of memory");
 	read_config(&search, NULL, 0);
+	remote_reader_stop(&search.remotes);
 	return search.found;
 }

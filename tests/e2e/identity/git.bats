@@ -80,6 +80,28 @@ email_in() {
 	done
 }
 
+@test "a remote's URL is found wherever git finds it" {
+	local text found=0
+
+	git init -q
+	git config -f ~/work.inc user.email work@example.test
+	git config --global 'includeIf.hasconfig:remote.*.url:https://work.test/*.git.path' ~/work.inc
+	while read -r text; do
+		printf '%b' "${text//URL/https://work.test/a.git}" >.git/config
+		assert_equal "$text $(email_in .)" "$text $(git config user.email)"
+		[[ $(git config user.email) != work@* ]] || found=$((found + 1))
+	done <<-'EOF'
+		\xef\xbb\xbf[remote "a"]\r\n\turl = URL \r\n
+		[Remote "a\\"]"] bare\nUrl="URL" # comment
+		[remote.a]url = https://work.\\\ntest/"a;\\t".git;comment
+		[remote "a"]\nurl = elsewhere\nurl = URL
+		[remote "a"]\n#url = URL\npushurl = URL\nurl = "URL "
+		[remote "a"]\nfetch = x\\\nurl = URL
+		[remote]\nurl = URL\n[remote "a"]\n[submodule "a"]\nurl = URL
+	EOF
+	assert_equal "$found" 4
+}
+
 @test "includeIf holds before git init, and follows a worktree's git directory" {
 	git config -f ~/work.inc user.email work@example.test
 	worktree
