@@ -1,0 +1,118 @@
+#!/usr/bin/env bats
+# What a helper that reads the sandbox's bytes could do if it were taken over. snug runs as an
+# ordinary user, and root looks into the helpers' memory.
+# shellcheck disable=SC2016
+load ../lib/common
+
+WORD=a-value-that-only-the-host-has
+
+setup_file() {
+	cc -D_GNU_SOURCE -shared -fPIC -o "$BATS_FILE_TMPDIR/intruder.so" "$ROOT/tests/e2e/lib/intruder.c"
+}
+
+setup() {
+	common_setup
+	((EUID == 0)) || skip "needs root"
+	need python3 script ip
+	TARGETS=$TEST_DIR/tester
+	as tester sh -c 'mkdir -p ~/p "$XDG_CONFIG_HOME/snug/profiles.d" && touch ~/log'
+	cp "$BATS_FILE_TMPDIR/intruder.so" "$TEST_DIR"
+	cd "$TARGETS/p" || return
+	background as tester python3 -c '
+import os, signal, socket
+signal.signal(signal.SIGTSTP, signal.SIG_IGN)
+os.chdir("..")
+stream, datagram = socket.socket(socket.AF_UNIX), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+stream.bind("stream"), stream.listen(100), datagram.bind("datagram")
+print(os.getpid(), flush=True)
+signal.pause()' >"$TEST_DIR/pid"
+	wait_until test -s "$TEST_DIR/pid"
+}
+
+# start_run LINE...: a sandbox that stays, on a terminal and offline, with that as its profile.
+start_run() {
+	use_home "$TARGETS"
+	profile p "$@"
+	background unshare --net sh -c 'ip link set lo up && exec "$@"' sh \
+		setpriv --reuid tester --regid tester --clear-groups \
+		env USER=tester TARGETS="$TARGETS" TARGET_PID="$(<"$TEST_DIR/pid")" PRIVATE="$WORD" \
+		script -qec "LD_PRELOAD=$TEST_DIR/intruder.so snug -p p -- sh -c 'echo started; sleep 999'" \
+		/dev/null >"$TEST_DIR/screen"
+	wait_until grep -q started "$TEST_DIR/screen"
+}
+
+# powers NAME first|forked before|after
+powers() {
+	sed -n "s/^$* [0-9]*: */=/p" "$TARGETS/log" | sort -u
+}
+
+# assert_powerless NAME first|forked
+assert_powerless() {
+	assert_equal "$(powers "$@" before)" '=connect datagram signal'
+	assert_equal "$(powers "$@" after)" '='
+}
+
+places_of_word() {
+	python3 "$ROOT/tests/e2e/lib/memory.py" "$1" "$WORD"
+}
+
+# snugx, which is no helper, shows that the search finds the word.
+assert_environment_is_gone() {
+	local relay pid name
+
+	relay=$(sed -n 's/^terminal first after \([0-9]*\):.*/\1/p' "$TARGETS/log")
+	run places_of_word "$(awk '/^PPid/ { print $2 }' "/proc/$relay/status")"
+	assert_contains environ memory
+	while read -r name _ _ pid _; do
+		[[ ! -e /proc/${pid%:} ]] || assert_equal "$name: $(places_of_word "${pid%:}" 2>&1)" "$name: "
+	done < <(grep ' after ' "$TARGETS/log")
+}
+
+@test "the relay, ssh-filter and display reach no socket, process or variable of the user's" {
+	need ssh-agent ssh-keygen
+	export SSH_AUTH_SOCK=$TARGETS/agent WAYLAND_DISPLAY=$TARGETS/stream
+	background as tester ssh-agent -D -a "$SSH_AUTH_SOCK" >/dev/null
+	wait_until test -S "$SSH_AUTH_SOCK"
+	as tester sh -c 'ssh-keygen -q -t ed25519 -N "" -f ~/key && ssh-add -q ~/key'
+	start_run 'desktop = ["wayland"]' 'identity.ssh.key = "~/key.pub"'
+	assert_powerless terminal first
+	assert_powerless terminal forked
+	assert_powerless ssh-filter first
+	assert_powerless display first
+	assert_environment_is_gone
+}
+
+@test "the containers' filter reaches no socket, process or variable of the user's" {
+	need podman crun newuidmap
+	start_run 'include = ["@podman-socket"]'
+	assert_powerless containers first
+	assert_environment_is_gone
+}
+
+@test "the helpers for the network and for review keep none of the environment" {
+	need pasta
+	start_run 'include = ["@net", "@target-review"]' 'host_ports = [9]'
+	run cat "$TARGETS/log"
+	assert_contains {pasta,forward,staged}' first after'
+	assert_environment_is_gone
+}
+
+@test "the gateway keeps none of the environment" {
+	start_run 'allow_hosts = ["a.test"]'
+	run cat "$TARGETS/log"
+	assert_contains 'gateway first after'
+	assert_environment_is_gone
+}
+
+@test "the repository's config is read by a process with no authority, and not by git" {
+	as tester sh -ec 'git init -q && git remote add origin https://work.test/a
+		git config -f ~/work user.email work@example.test
+		git config --global "includeIf.hasconfig:remote.*.url:https://work.test/**.path" ~/work
+		mkdir ~/bin && printf "%s\n" "#!/bin/sh" "tee -a ~/given | $(command -v git) \"\$@\"" >~/bin/git
+		chmod +x ~/bin/git'
+	PATH=$TARGETS/bin:$PATH run as tester snug -p @git -- git config --global user.email
+	assert_output work@example.test
+	assert_equal "$(wc -c <"$TARGETS/given")" 0
+	start_run 'include = ["@git"]'
+	assert_powerless gitconfig forked
+}
