@@ -21,19 +21,6 @@ struct options {
 	bool json;
 };
 
-/* `snug doctor` must never run a shell in a directory called doctor, nor the other way round. */
-static const struct verb *choose_verb(const char *word)
-{
-	const struct verb *verb = word ? verb_find(word) : NULL;
-	struct stat status;
-
-	if (verb && stat(word, &status) == 0 && S_ISDIR(status.st_mode))
-		usage_error("\"%s\" is both a verb and a directory here: for the directory write "
-			    "`%s ./%s`, and for the verb `%s --verb %s`",
-			    word, program_name, word, program_name, word);
-	return verb;
-}
-
 static void refuse_mistyped_verb(const char *word)
 {
 	struct guess guess = { .word = word };
@@ -185,7 +172,7 @@ int main(int argc, char **argv)
 	program_name = runs ? "snug" : "snugc";
 	failure_status = EXIT_POLICY;
 	setvbuf(stderr, NULL, _IOLBF, 0);
-	verb = forced ? verb_find(argv[2]) : choose_verb(argc > 1 ? argv[1] : NULL);
+	verb = forced ? verb_find(argv[2]) : verb_choose(argc > 1 ? argv[1] : NULL);
 	if (verb)
 		finish(verb->run(argc - 1 - forced, argv + 1 + forced));
 	if (forced)

@@ -18,6 +18,8 @@ struct verb {
 /* verbs.c. A NULL name ends the table. */
 extern const struct verb verbs[];
 const struct verb *verb_find(const char *name);
+/* The verb that a command line's first word names, or NULL. A directory may have that name too. */
+const struct verb *verb_choose(const char *word);
 
 verb_function verb_allow, verb_config, verb_help, verb_key, verb_profile;
 
@@ -25,7 +27,7 @@ verb_function verb_check, verb_diff, verb_learn, verb_why;
 
 verb_function verb_doctor, verb_fix, verb_selftest;
 
-verb_function verb_ask, verb_changes, verb_engine, verb_proxy;
+verb_function verb_ask, verb_changes, verb_engine, verb_guard, verb_proxy;
 
 /* Says what is wrong and where help is, and exits with EXIT_USAGE. */
 PRINTF_LIKE _Noreturn void usage_error(const char *fmt, ...);

@@ -1,4 +1,5 @@
 #include <string.h>
+#include <sys/stat.h>
 
 #include "compiler/cli/cli.h"
 
@@ -18,6 +19,7 @@ const struct verb verbs[] = {
 
 	{ "changes", verb_changes, "[list [--json] | diff | apply [--force] | discard] [-C DIR] [PATH...]",
 	  "review what runs under @target-review wrote, and apply or drop it" },
+	{ "guard", verb_guard, "[--accept] [--json] [DIR]", "show what @guard has found and nobody has accepted, or accept it" },
 	{ "proxy", verb_proxy, "[DIR]", "open a running sandbox's HTTP doors to your browser" },
 	{ "ask", verb_ask, "[DIR]", "decide on the unlisted hosts that a running sandbox tries" },
 	{ "engine", verb_engine, "list [--json] [DIR] | gc [--all | DIR]", "show the container stores and their sizes, or remove them" },
@@ -36,5 +38,39 @@ const struct verb *verb_find(const char *name)
 	for (const struct verb *verb = verbs; verb->name; verb++)
 		if (strcmp(verb->name, name) == 0)
 			return verb;
+	return NULL;
+}
+
+/* The verbs of version 0.1.0. Never add to these. */
+static bool is_original(const char *name)
+{
+	static const char *const original[] = {
+		"allow", "ask",	 "changes", "check", "config",	"diff",	 "doctor",   "engine",
+		"fix",	 "help", "key",	    "learn", "profile", "proxy", "selftest", "why",
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(original); i++)
+		if (strcmp(original[i], name) == 0)
+			return true;
+	return false;
+}
+
+/*
+ * `snug doctor` must never run a shell in a directory called doctor, nor the other way round. A
+ * later verb gives way to the directory, because that command line worked before the verb existed.
+ */
+const struct verb *verb_choose(const char *word)
+{
+	const struct verb *verb = word ? verb_find(word) : NULL;
+	struct stat status;
+
+	if (!verb || stat(word, &status) < 0 || !S_ISDIR(status.st_mode))
+		return verb;
+	if (is_original(word))
+		usage_error("\"%s\" is both a verb and a directory here: for the directory write "
+			    "`%s ./%s`, and for the verb `%s --verb %s`",
+			    word, program_name, word, program_name, word);
+	warning("taking \"%s\" for the directory here; for the verb write `%s --verb %s`", word,
+		program_name, word);
 	return NULL;
 }

@@ -33,6 +33,7 @@ _snug_verb() {
 	diff) options='--json --markdown' files=-f ;;
 	engine) options='--json --all' actions='list gc' ;;
 	fix) options='-w' actions='apparmor subuid' files='' ;;
+	guard) options='--accept --json' ;;
 	help) actions=$verbs files='' ;;
 	key) options='--json' actions='show list trust untrust' files=-f ;;
 	learn) options="$select --json" ;;
@@ -53,7 +54,7 @@ _snug_verb() {
 }
 
 _snug() {
-	local verbs='allow ask changes check config diff doctor engine fix help key learn profile proxy selftest why'
+	local verbs='allow ask changes check config diff doctor engine fix guard help key learn profile proxy selftest why'
 	local line=${COMP_LINE:0:COMP_POINT} replaced=$2 words word previous count verb='' loaded=() i
 
 	# COMP_WORDS is cut at "@", which starts the name of each built-in profile.

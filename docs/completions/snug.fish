@@ -33,6 +33,7 @@ function __snug_verbs
         doctor 'try what snug needs of this host' \
         engine 'list or remove container stores' \
         fix 'print or install what the host lacks' \
+        guard 'show or accept what @guard has found' \
         help 'show a summary' \
         key 'manage signers' \
         learn 'suggest a profile for what a command missed' \
@@ -75,6 +76,7 @@ for program in snug snugc
     $c -n '__snug_verb why' -l command -d 'can it be started'
     $c -n '__snug_verb changes' -l force -d 'overwrite what the host has changed'
     $c -n '__snug_verb engine' -l all -d 'every store'
+    $c -n '__snug_verb guard' -l accept -d 'acknowledge the findings'
     $c -n '__snug_verb fix' -s w -d 'install it'
     $c -n '__snug_verb changes; and __snug_at 2' -f -a 'list diff apply discard'
     $c -n '__snug_verb engine; and __snug_at 2' -f -a 'list gc'

@@ -24,6 +24,7 @@ _snug_verbs() {
 		'doctor:try what snug needs of this host'
 		'engine:list or remove container stores'
 		'fix:print or install what the host lacks'
+		'guard:show or accept what @guard has found'
 		'help:show a summary'
 		'key:manage signers'
 		'learn:suggest a profile for what a command missed'
@@ -69,6 +70,7 @@ _snug() {
 	config | doctor) _arguments $json ': :' ;;
 	diff) _arguments $json '--markdown[for a pull request]' ': :' ':old plan:_files' ':new plan:_files' ;;
 	engine) _arguments $json '--all[every store]' ': :' ':action:(list gc)' ':directory:_files -/' ;;
+	guard) _arguments $json '--accept[acknowledge the findings]' ': :' ':directory:_files -/' ;;
 	fix) _arguments '-w[install it]' ': :' ':what:(apparmor subuid)' ;;
 	help) _arguments ': :' ':verb:_snug_verbs' ;;
 	key) _arguments $json ': :' ':action:(show list trust untrust)' ':public key:_files' ;;

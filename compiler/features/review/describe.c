@@ -68,6 +68,8 @@ void describe_review(struct report *report)
 	while ((service = report_service(report, "watch", service))) {
 		report_purpose(report, service, EFFECT_NEUTRAL, "reports watched changes at exit");
 		describe_paths(report, service, "paths", describe_watched);
+		report_say(report, SECTION_GUARDS,
+			   "This is a guard rail, and no boundary: see `snugc guard` after a run.");
 	}
 	while ((service = report_service(report, "staged", service))) {
 		report_purpose(report, service, EFFECT_NEUTRAL,

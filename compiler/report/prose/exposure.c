@@ -138,14 +138,15 @@ static void tell_ways_out(struct report *report)
 static void tell_project(struct report *report)
 {
 	enum level level = partial_exposure(report, "{target}");
-	bool hooks = exposure(report, "{target}/.git/hooks") >= LEVEL_STAGE ||
-		     exposure(report, "{target}/.git/config") >= LEVEL_STAGE;
+	bool unguarded = exposure(report, "{target}/.git/hooks") >= LEVEL_STAGE ||
+			 exposure(report, "{target}/.git/config") >= LEVEL_STAGE;
 
+	/* With these protected, a new commondir or a nested repository still brings hooks. */
 	if (level == LEVEL_WRITE)
 		report_say(
 			report, SECTION_RISKS,
-			"What it leaves in the project may later run outside the sandbox: %sa Makefile, package scripts. Read its changes before you build%s.",
-			hooks ? "git hooks, " : "", hooks ? " or commit, or add @guard" : "");
+			"What it leaves in the project may later run outside the sandbox: git hooks, a Makefile, package scripts. Read its changes before you build or commit%s.",
+			unguarded ? ", or add @guard" : "");
 	if (level == LEVEL_STAGE)
 		report_say(
 			report, SECTION_RISKS,

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "executor/lib/host/imports.h"
+#include "executor/lib/host/pattern.h"
 #include "executor/lib/util/entries.h"
 #include "executor/lib/util/json.h"
 
@@ -220,6 +221,13 @@ static void add_tree(struct watched *watched, const char *path, json_t *visited)
 		bytes_put(watched->entries, path, json_string_nocheck(end));
 }
 
+char *watched_base(const char *name)
+{
+	size_t length = pattern_base_length(name);
+
+	return format("%.*s", length ? (int)length : 1, name);
+}
+
 struct watched *watched_find(json_t *names, const json_t *roots)
 {
 	struct watched *watched = allocate(1, sizeof(*watched));
@@ -244,9 +252,12 @@ struct watched *watched_find(json_t *names, const json_t *roots)
 	FOR_EACH (item, roots)
 		set_add(watched->bounds, json_string_value(item));
 	json_object_foreach (names, name, item) {
-		if (!watched_may_read(watched, name))
-			set_add(watched->bounds, name);
-		watched_add(watched, name);
+		AUTO_FREE char *base = watched_base(name);
+
+		if (!watched_may_read(watched, base))
+			set_add(watched->bounds, base);
+		if (strcmp(base, name) == 0)
+			watched_add(watched, name);
 	}
 	watched_search(watched, names);
 	/* The array grows as links are found. */
@@ -268,6 +279,22 @@ void watched_free(struct watched *watched)
 	free(watched);
 }
 
+/* Whether the first `length` bytes of `path` are watched with all that is below them. */
+static bool is_tree(const struct watched *watched, const char *path, size_t length)
+{
+	AUTO_FREE char *above = format("%.*s", (int)length, path), *lower = lower_case(above);
+	json_t *pattern;
+
+	FOR_EACH (pattern, watched->patterns) {
+		const char *whole = text(pattern, "whole"), *last = basename(whole);
+
+		if ((is_pattern(last) || strcmp(last, basename(above)) == 0) &&
+		    pattern_matches(whole, above))
+			return true;
+	}
+	return member(watched->trees, lower);
+}
+
 bool watched_covers(const struct watched *watched, const char *path)
 {
 	AUTO_FREE char *lower = lower_case(path);
@@ -275,8 +302,8 @@ bool watched_covers(const struct watched *watched, const char *path)
 	if (member(watched->singles, lower) || member(watched->trees, "/"))
 		return true;
 	for (size_t end = strlen(path); end > 0; end--)
-		if ((!path[end] || path[end] == '/') &&
-		    json_object_getn(watched->trees, lower, end) && !is_checkouts(path, end, path))
+		if ((!path[end] || path[end] == '/') && is_tree(watched, path, end) &&
+		    !is_checkouts(path, end, path))
 			return true;
 	return false;
 }
@@ -284,6 +311,11 @@ bool watched_covers(const struct watched *watched, const char *path)
 bool watched_leads_through(const struct watched *watched, const char *path)
 {
 	AUTO_FREE char *lower = lower_case(path);
+	json_t *pattern;
 
+	FOR_EACH (pattern, watched->patterns)
+		if (*text(pattern, "tail") && pattern_covers(text(pattern, "head"), path) &&
+		    pattern_leads_below(text(pattern, "whole"), path))
+			return true;
 	return member(watched->ways, lower);
 }

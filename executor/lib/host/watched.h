@@ -29,12 +29,14 @@ struct watched {
 };
 
 /*
- * `names` is a set of absolute paths. `roots` is an array of the real paths that a sandbox could
- * write: outside of these and of `names`, no directory is listed. Costs one walk of the project if
- * a name lies below a ".git".
+ * `names` is a set of what pattern_expand gives. `roots` is an array of the real paths that a
+ * sandbox could write: outside of these and of `names`, no directory is listed. Costs one walk of
+ * the project if a name has a wildcard or lies below a ".git".
  */
 struct watched *watched_find(json_t *names, const json_t *roots);
 void watched_free(struct watched *watched);
+/* The literal path that a name starts with, for the caller to free. */
+char *watched_base(const char *name);
 
 /* These take a path with no link above it, and read no file: the path need not exist. */
 bool watched_covers(const struct watched *watched, const char *path);

@@ -173,6 +173,17 @@ EOF
 	snug --verb config | grep -q ^defaults
 }
 
+@test "a directory named like a later verb wins, with a note" {
+	run snug guard
+	assert_contains "no finding waits"
+	mkdir guard
+	run --separate-stderr snug guard -- pwd
+	assert_output "$PROJECT/guard"
+	assert_contains "snug --verb guard"
+	run snug --verb guard
+	assert_contains "no finding waits"
+}
+
 @test "a wrong command line is 64, with the way to write it" {
 	local line
 

@@ -56,7 +56,8 @@ on_terminal() {
 	refute_contains GH_TOKEN 'start-up files' perf
 	run section risks -p hooks
 	assert_contains Makefile
-	refute_contains 'git hooks'
+	assert_contains 'git hooks'
+	refute_contains '@guard'
 	run section risks -p @target-ro
 	assert_success
 	refute_contains Makefile

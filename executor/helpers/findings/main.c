@@ -1,0 +1,98 @@
+/*
+ * Repeats what earlier runs have left unaccepted, and refuses the launch if that is a moved path
+ * which this sandbox would be shown. No plan names it: snugx starts it when there are records.
+ */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "executor/lib/findings/compare.h"
+#include "executor/lib/findings/serve.h"
+#include "executor/lib/findings/tell.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/service/confine.h"
+#include "executor/lib/util/json.h"
+
+/* The set of the host's paths that the plan shows. */
+static json_t *shown_paths(const struct service *service)
+{
+	json_t *paths = json_object(), *mount;
+
+	set_add(paths, variable(service->variables, "target"));
+	FOR_EACH (mount, member(service->plan, "mounts")) {
+		AUTO_FREE char *named = NULL, *real = NULL;
+
+		if (!text_is(mount, "kind", "ro") && !text_is(mount, "kind", "rw") &&
+		    !text_is(mount, "kind", "overlay") && !text_is(mount, "kind", "staged"))
+			continue;
+		named = expand(service->variables,
+			       text(mount, text(mount, "source") ? "source" : "at"));
+		real = realpath(named, NULL);
+		if (real)
+			set_add(paths, real);
+	}
+	return paths;
+}
+
+static bool concerns_any(const struct record *record, json_t *paths)
+{
+	const char *path;
+	json_t *unused;
+
+	json_object_foreach (paths, path, unused)
+		if (record_concerns(record, path))
+			return true;
+	return false;
+}
+
+static void refuse_after_moves(const struct service *service, const struct record *list)
+{
+	json_auto_t *paths = shown_paths(service);
+
+	for (; list; list = list->next) {
+		struct record alone = { .findings = list->findings };
+		json_auto_t *findings = findings_waiting(&alone);
+
+		if (!json_array_size(findings) || !concerns_any(list, paths))
+			continue;
+		findings_tell(findings, variable(service->variables, "target"), false);
+		die("no sandbox that is shown these files starts until you have looked; put them "
+		    "right, and then run `snugc guard --accept` in %s",
+		    text(json_array_get(findings, 0), "target"));
+	}
+}
+
+static struct record *open_all(const struct service *service, const char *template)
+{
+	AUTO_FREE char *directory = expand(service->variables, template);
+	struct record *list = records_open(directory, service->pid);
+
+	records_allow_reading(list);
+	return list;
+}
+
+int main(void)
+{
+	struct record *watched, *moved;
+	struct service service;
+	json_t *findings;
+
+	service_open(&service);
+	program_name = "snug";
+	watched = open_all(&service, WATCH_RECORDS);
+	moved = open_all(&service, MOVED_RECORDS);
+	confine(CONFINE_READ | CONFINE_REMOVE);
+	allow_interruption(true);
+	records_check(watched);
+	records_check(moved);
+	findings = findings_waiting(watched);
+	findings_tell(findings, variable(service.variables, "target"), false);
+	refuse_after_moves(&service, moved);
+	if (json_array_size(findings))
+		warning("when you have looked, `snugc guard --accept` ends these reminders");
+	allow_interruption(false);
+	service_ready(&service);
+	report_findings(findings, false);
+	service_wait_for_end();
+	_exit(0);
+}

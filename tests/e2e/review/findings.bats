@@ -1,0 +1,99 @@
+#!/usr/bin/env bats
+# What @guard sees, and how its findings are kept until `snugc guard --accept`.
+load ../lib/common
+
+setup() {
+	common_setup
+	need git
+	git config --global user.name n
+	git config --global user.email e
+}
+
+guarded() {
+	snug -p @guard,@git . -- sh -ec "$1"
+}
+
+# Each waiting finding, as "CHANGE PATH".
+found() {
+	snugc guard --json | jq -r '.target as $t | .findings[] | "\(.change) \(.path | ltrimstr($t + "/"))"'
+}
+
+@test "a finding waits, and each launch repeats it, until it is accepted" {
+	guarded 'touch plain'
+	snugc guard
+	guarded 'touch .envrc' 2>/dev/null
+	run snugc guard
+	assert_status 1
+	assert_contains '.envrc was created'
+	snugc guard --json | assert_schema guard
+
+	run snugc guard --accept
+	assert_success
+	assert_contains '.envrc was created'
+	snugc guard
+	run snug . -- true
+	assert_output ''
+}
+
+@test "a sandbox that is given the store cannot erase a finding" {
+	profile share 'rw = ["~/.local/share"]'
+	guarded 'touch .envrc' 2>/dev/null
+	touch ~/.local/share/other
+	run snug -p share . -- find ~/.local/share -type f -delete
+	refute test -e ~/.local/share/other
+	assert_equal "$(found)" 'created .envrc'
+}
+
+@test "a change is found during the run, and after its helper was killed" {
+	background snug -p @guard . -- sh -c 'touch .envrc; until [ -e go ]; do sleep .05; done
+		touch .mcp.json'
+	local pid=$!
+	wait_until test -e .envrc
+	kill -KILL "$(pgrep -P $pid -x watch)"
+	assert_equal "$(found)" 'created .envrc'
+	snugc guard --accept
+	touch go
+	wait $pid
+	assert_equal "$(found)" 'created .mcp.json'
+}
+
+@test "a repository inside .git, one moved into place and a new gitlink are seen" {
+	git init -q . && git commit -q --allow-empty -m first
+	mkdir -p sub/older && touch sub/older/config
+	guarded 'git init -q .git/objects/x; mv sub/older sub/.git
+		git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),linked'
+	run found
+	assert_contains '.git/objects/x/.git/config' 'sub/.git/config' 'gitlink .git/index'
+}
+
+@test "a write through a mapping is seen, and a touch is not" {
+	need python3
+	echo aaaa | tee lefthook.yml .exrc
+	snug -p @guard . -- python3 -c 'import mmap, os
+f = open("lefthook.yml", "r+b"); mmap.mmap(f.fileno(), 0)[:4] = b"bbbb"; os.utime(".exrc")'
+	assert_equal "$(found)" 'changed lefthook.yml'
+}
+
+@test "every step of a chain of links is watched" {
+	mkdir .husky one two && echo same | tee one/run two/run
+	ln -s one current && ln -s current/run middle && ln -s ../middle .husky/hook
+	guarded 'ln -sfn two current'
+	run found
+	assert_contains 'changed current'
+}
+
+@test "what Claude Code and Codex load is watched at any depth, with its imports" {
+	local loaded=(AGENTS.md CLAUDE.local.md .agents/skills/a/SKILL.md .claude/rules/a.md
+		.codex/hooks.json .codex/rules/a.rules notes/imported.md web/AGENTS.override.md
+		web/CLAUDE.md web/.claude/skills/a/SKILL.md web/.codex/config.toml web/.mcp.json)
+
+	echo 'See @notes/imported.md' >CLAUDE.md
+	snug -p @guard . -- sh -c 'for p; do install -D /dev/null "$p"; done' - "${loaded[@]}" notes/other.md
+	assert_equal "$(found | cut -d' ' -f2 | sort)" "$(printf '%s\n' "${loaded[@]}" | sort)"
+}
+
+@test "--explain calls it a guard rail, and leaves git hooks among the risks" {
+	git init -q .
+	run sh -c 'snugc --explain -p @guard . | tr -s " \n" " "'
+	assert_contains 'a guard rail' 'outside the sandbox: git hooks'
+}
