@@ -4,9 +4,11 @@
 #include <stdlib.h>
 
 #include "compiler/cli/cli.h"
+#include "compiler/host/target.h"
 #include "compiler/lower/compile.h"
 #include "compiler/report/diff/diff.h"
 #include "compiler/report/report.h"
+#include "executor/lib/host/hostprog.h"
 
 /* "profiles" also has what the chosen ones included then, which they may no longer do. */
 static json_t *own_selection(const json_t *plan)
@@ -14,6 +16,18 @@ static json_t *own_selection(const json_t *plan)
 	json_t *chosen = json_object_get(variable_entry(plan, "SNUG_PROFILES"), "from");
 
 	return chosen && !array_has(chosen, "snug") ? chosen : json_object_get(plan, "profiles");
+}
+
+static bool is_verified(const json_t *plan)
+{
+	AUTO_FREE char *text = json_dumps(plan, JSON_COMPACT);
+	AUTO_FREE char *snugx = installed_path("bin/snugx");
+	struct host_result result =
+		host_program_run((const char *[]){ snugx, "--verify", "-", NULL }, text);
+
+	free(result.output);
+	free(result.errors);
+	return result.status == 0;
 }
 
 /* Whatever the command line does not say is as the plan has it. */
@@ -31,6 +45,8 @@ static json_t *compile_again(struct request request, const json_t *plan)
 	request.command = words[0] ? words : NULL;
 	request.directory = text_at(json_object_get(plan, "pinned"), "target");
 	request.portable = !request.directory;
+	/* Only a pinned plan makes the compiler ask the host's programs. */
+	request.unverified = request.portable || !is_verified(plan);
 	return compile(&request);
 }
 
@@ -99,6 +115,7 @@ int verb_check(int argc, char **argv)
 		as_json = true;
 	expect_operands(&line, 1, 1);
 	plan = report_read_plan(line.operands[0]);
+	distrust_if_project(".");
 	diff = diff_new(plan, compile_again(request, plan));
 	is_fresh = json_equal(report_plan(diff->before), report_plan(diff->after));
 	if (as_json) {

@@ -10,6 +10,7 @@
 #include "compiler/host/target.h"
 #include "compiler/profile/diag.h"
 #include "compiler/profile/templates.h"
+#include "executor/lib/host/hostprog.h"
 #include "executor/lib/host/links.h"
 #include "executor/lib/host/stores.h"
 #include "executor/lib/plan/variables.h"
@@ -44,10 +45,8 @@ json_t *forbidden_targets(void)
 			 "within", array_of(within, ARRAY_LEN(within)));
 }
 
-static const char *why_forbidden(struct compiler *c, const char *target)
+static const char *why_forbidden(const char *home, const char *target)
 {
-	const char *home = variable(c->variables, "home");
-
 	if (strcmp(target, home) == 0)
 		return "it is your home, with all of your keys";
 	if (strcmp(target, "/tmp") == 0 || strcmp(target, "/var/tmp") == 0)
@@ -61,6 +60,17 @@ static const char *why_forbidden(struct compiler *c, const char *target)
 		if (path_within(target, within[i]))
 			return "it lies in a system directory";
 	return NULL;
+}
+
+void distrust_if_project(const char *directory)
+{
+	json_auto_t *variables = user_variables();
+	json_auto_t *avoided = json_array();
+	AUTO_FREE char *real = realpath(directory, NULL);
+
+	if (real && !why_forbidden(variable(variables, "home"), real))
+		json_array_append_new(avoided, json_string_nocheck(real));
+	host_path_restrict(avoided);
 }
 
 /* $PWD is stale if a program, and not a shell, chose the directory. Its way is then unknown. */
@@ -122,7 +132,7 @@ static void bind_real_target(struct compiler *c)
 
 	if (!target)
 		return;
-	why = why_forbidden(c, target);
+	why = why_forbidden(home, target);
 	if (why) {
 		diag_error(c, NOWHERE, "%s cannot be the target: %s", target, why);
 		diag_hint(c, "use a project's own directory");

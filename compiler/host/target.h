@@ -6,6 +6,8 @@
 
 /* Binds the target in c->variables, unless it is refused. */
 void target_bind(struct compiler *c);
+/* Has no host program taken from `directory`, if that could be a target. */
+void distrust_if_project(const char *directory);
 /* The plan's "forbidden". */
 json_t *forbidden_targets(void);
 

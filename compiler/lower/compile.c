@@ -12,8 +12,10 @@
 json_t *compile_with(struct compiler *c)
 {
 	c->variables = user_variables();
-	if (c->request.to_sign)
+	if (c->request.to_sign) {
 		c->check_file = approval_require;
+		c->check_settings = approval_require_if_writable;
+	}
 	target_bind(c);
 	load_all(c);
 	resolve(c);

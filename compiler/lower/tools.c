@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "compiler/lower/tools.h"
+#include "compiler/profile/diag.h"
 #include "executor/lib/host/hostprog.h"
 
 void generated_file(struct compiler *c, const char *at, const char *service, json_t *from,
@@ -27,6 +28,25 @@ void restrict_host_path(struct compiler *c)
 	json_object_foreach (set, path, unused)
 		json_array_append_new(paths, json_string_nocheck(path));
 	host_path_restrict(paths);
+}
+
+const char *ask_host(struct compiler *c, const char *const argv[], const char *input)
+{
+	struct host_result answer;
+	const char *line;
+
+	if (c->request.unverified) {
+		diag_warning(c, NOWHERE,
+			     "%s is not run, as no key that you trust has signed the plan", argv[0]);
+		diag_hint(c, "the plan may seem stale for that alone; compile your own to compare");
+		return NULL;
+	}
+	restrict_host_path(c);
+	answer = host_program_run(argv, input);
+	line = arena_copy(&c->arena, answer.output, strcspn(answer.output, "\n"));
+	free(answer.output);
+	free(answer.errors);
+	return answer.status == 0 ? line : NULL;
 }
 
 const char *real_path(struct compiler *c, const char *path)

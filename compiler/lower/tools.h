@@ -9,6 +9,8 @@ void generated_file(struct compiler *c, const char *at, const char *service, jso
 		    struct location where);
 /* Keeps the host's programs that the sandbox could have written off this process's PATH. */
 void restrict_host_path(struct compiler *c);
+/* The first line that a host's program prints, from the arena; NULL if it fails or may not run. */
+const char *ask_host(struct compiler *c, const char *const argv[], const char *input);
 /* The real path, from the arena. NULL if there is none, or none that a plan could spell. */
 const char *real_path(struct compiler *c, const char *path);
 const char *parent_path(struct compiler *c, const char *path);

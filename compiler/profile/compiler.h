@@ -20,6 +20,7 @@ struct request {
 	bool no_defaults, portable;
 	bool to_sign;	       /* -f files must have been allowed */
 	bool quiet;	       /* no warnings */
+	bool unverified;       /* it is taken from a plan that no trusted key has signed */
 	const char *directory; /* NULL is "." */
 	char **command;	       /* to compile into the plan, or NULL */
 };
@@ -55,6 +56,9 @@ struct compiler {
 
 	/* Optional. Sees each -f file before it is parsed, and may report an error. */
 	void (*check_file)(struct compiler *c, const char *file, const char *text, size_t length);
+	/* The same for config.toml and each file of profiles.d. */
+	void (*check_settings)(struct compiler *c, const char *file, const char *text,
+			       size_t length);
 
 	json_t *variables;	   /* this host's home, config, state, data and target */
 	const char *target_parent; /* what {target_parent} is written as */

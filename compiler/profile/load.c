@@ -159,6 +159,8 @@ static void load_directory(struct compiler *c, const char *directory)
 
 		json_array_append_new(c->profile_files, json_string_nocheck(file));
 		c->unread |= !text;
+		if (text && c->check_settings)
+			c->check_settings(c, file, text, length);
 		if (text)
 			load_text(c, file, text, length);
 		free(entries[i]);

@@ -31,6 +31,8 @@ void load_preferences(struct compiler *c)
 		return;
 	json_array_append_new(c->profile_files, json_string_nocheck(file));
 	text = load_file(c, file, &length);
+	if (text && c->check_settings)
+		c->check_settings(c, file, text, length);
 	root = text ? load_toml(c, file, text, length) : NULL;
 	table = root ? read_table(&checker, root, &preferences) : NULL;
 	json_unpack(table, "{s?o s?I}", "defaults", &c->defaults, "tmpfs_size", &c->tmpfs_size);

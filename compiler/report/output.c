@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "compiler/host/target.h"
 #include "compiler/report/output.h"
 #include "executor/lib/host/hostprog.h"
 
@@ -39,21 +40,23 @@ static bool has_pager(json_t *writable)
 {
 	const char *command = pager_command();
 	AUTO_FREE char *name = format("%.*s", (int)strcspn(command, " \t"), command);
-	AUTO_FREE char *here = getcwd(NULL, 0);
 	AUTO_FREE char *program = NULL;
-	json_t *avoided = writable ? json_copy(writable) : json_array();
-	const char *home = getenv("HOME");
+	AUTO_FREE char *argument = NULL;
 
-	/* Whatever a plan under review says, this may be a target, unless the home is in it. */
-	if (here && !path_within(home && *home ? home : "/", here))
-		json_array_append_new(avoided, json_string_nocheck(here));
-	host_path_restrict(avoided);
-	json_decref(avoided);
-	program = *name ? host_program_find(name) : NULL;
-	if (*name && !program && getenv("PAGER"))
+	if (!*name)
+		return false;
+	/* Whatever a plan under review says, this may be its project. */
+	distrust_if_project(".");
+	program = host_program_find(name);
+	/* A plan can rule that program out, but cannot send the search on to another. */
+	host_path_restrict(writable);
+	argument = host_text_writable_path(command);
+	if (program && !argument && !host_path_is_sandboxs(program))
+		return true;
+	if (getenv("PAGER"))
 		warning("the pager %s is missing, or lies where a sandbox can write; set PAGER to another",
-			name);
-	return program != NULL;
+			argument ? argument : name);
+	return false;
 }
 
 void output_begin(json_t *writable)

@@ -10,6 +10,7 @@
 #include "compiler/profile/diag.h"
 #include "compiler/profile/templates.h"
 #include "compiler/sign/approvals.h"
+#include "executor/lib/host/hostprog.h"
 #include "executor/lib/host/links.h"
 #include "executor/lib/plan/variables.h"
 
@@ -61,6 +62,24 @@ void approval_require(struct compiler *c, const char *file, const char *text, si
 	diag_error(c, (struct location){ .file = file },
 		   "this file has not been allowed, or has changed since");
 	diag_hint(c, "a sandbox may have written it; read it, then run `snugc allow %s`", file);
+}
+
+/* snug's own directory is hidden from every sandbox, but a dotfile manager's link leads out of it. */
+static bool was_writable(struct compiler *c, const char *file)
+{
+	AUTO_FREE char *own = realpath(on_host(c, "{config}"), NULL);
+	AUTO_FREE char *real = realpath(file, NULL);
+
+	if (own && real && path_within(real, own))
+		return has_writable_link(c, file, NULL);
+	return host_path_is_sandboxs(file);
+}
+
+void approval_require_if_writable(struct compiler *c, const char *file, const char *text,
+				  size_t length)
+{
+	if (was_writable(c, file))
+		approval_require(c, file, text, length);
 }
 
 /* A file that is allowed through a link is allowed under its real name too. */

@@ -5,6 +5,7 @@
 
 #include "compiler/features/agents/agents.h"
 #include "compiler/lower/tools.h"
+#include "executor/lib/host/hostfile.h"
 #include "executor/lib/host/hostprog.h"
 
 #define MAX_SHIM 8192
@@ -34,15 +35,9 @@ static const char *on_path(struct compiler *c, const char *name)
 /* A version manager's shim works only with the manager's own files; it says what it would run. */
 static const char *ask_manager(struct compiler *c, const char *manager, const char *name)
 {
-	struct host_result answer =
-		host_program_run((const char *[]){ manager, "which", name, NULL }, NULL);
-	const char *real;
+	const char *answer = ask_host(c, (const char *[]){ manager, "which", name, NULL }, NULL);
 
-	answer.output[strcspn(answer.output, "\n")] = '\0';
-	real = answer.status == 0 && answer.output[0] == '/' ? on_path(c, answer.output) : NULL;
-	free(answer.output);
-	free(answer.errors);
-	return real;
+	return answer && answer[0] == '/' ? on_path(c, answer) : NULL;
 }
 
 static const char *find_program(struct compiler *c, const char *name)
@@ -108,7 +103,7 @@ static void show_packages(const struct search *search, const char *package)
 		const char *real = real_path(c, named);
 
 		if (!real || strncmp(d->d_name, prefix, strlen(prefix)) != 0 ||
-		    !strstr(real, "/node_modules/"))
+		    !strstr(real, "/node_modules/") || host_path_is_sandboxs(named))
 			continue;
 		if (strcmp(real, named) != 0 && !is_visible(c, named))
 			add(search, "symlink", template_for(c, named), template_for(c, real));
@@ -151,6 +146,15 @@ static void say_if_left_out(struct compiler *c, const char *name)
 		  name);
 }
 
+/* One that lies in this run's own grants is found inside without help. */
+static void say_if_refused(struct compiler *c, const char *name)
+{
+	AUTO_FREE char *refusal = host_program_refusal(name);
+
+	if (refusal && path_refusal_is_listed())
+		diag_warning(c, NOWHERE, "%s", refusal);
+}
+
 void grant_program(struct compiler *c, const char *name, const char *package,
 		   const struct setting *asked)
 {
@@ -163,6 +167,7 @@ void grant_program(struct compiler *c, const char *name, const char *package,
 		return;
 	}
 	restrict_host_path(c);
+	say_if_refused(c, name);
 	program = find_program(c, name);
 	if (!program)
 		return;

@@ -4,14 +4,12 @@
  * the path's own shape, and a file out of the target's reach must point back.
  */
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "compiler/features/git/git.h"
 #include "compiler/host/links.h"
 #include "compiler/lower/tools.h"
-#include "executor/lib/host/hostprog.h"
 #include "executor/lib/plan/variables.h"
 
 #define MAX_CONFIG ((size_t)1 << 20)
@@ -62,15 +60,9 @@ static const char *submodule_of(struct compiler *c, const char *directory)
 	static const char *const argv[] = { "git",	     "config",	      "--file", "-",
 					    "--no-includes", "core.worktree", NULL };
 	const char *file = arena_format(&c->arena, "%s/config", directory);
-	struct host_result answer;
-	const char *back;
+	const char *answer = ask_host(c, argv, file_start(c, file, MAX_CONFIG));
 
-	restrict_host_path(c);
-	answer = host_program_run(argv, file_start(c, file, MAX_CONFIG));
-	back = line_as_path(c, directory, answer.output);
-	free(answer.output);
-	free(answer.errors);
-	return pointed_at(c, back);
+	return pointed_at(c, line_as_path(c, directory, answer));
 }
 
 static bool is_under_modules(struct compiler *c, const char *directory)

@@ -4,6 +4,7 @@
  */
 #include <ctype.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -44,11 +45,31 @@ static char *writable_path_at(const json_t *writable, const char *start)
 	return NULL;
 }
 
+/* Whether the slash at `at` follows one of a shell's names for the home. */
+static bool follows_home(const char *text, const char *at)
+{
+	static const char *const names[] = { "~", "$HOME", "${HOME}", "$HOME\"", "${HOME}\"" };
+
+	for (size_t i = 0; i < ARRAY_LEN(names); i++) {
+		size_t length = strlen(names[i]);
+
+		if ((size_t)(at - text) >= length && strncmp(at - length, names[i], length) == 0)
+			return true;
+	}
+	return false;
+}
+
 char *text_writable_path(const json_t *writable, const char *text)
 {
-	for (const char *at = strchr(text, '/'); at; at = strchr(at + 1, '/')) {
-		char *path = starts_path(text, at) ? writable_path_at(writable, at) : NULL;
+	const char *home = getenv("HOME");
 
+	for (const char *at = strchr(text, '/'); at; at = strchr(at + 1, '/')) {
+		AUTO_FREE char *in_home =
+			home && follows_home(text, at) ? format("%s%s", home, at) : NULL;
+		char *path = NULL;
+
+		if (in_home || starts_path(text, at))
+			path = writable_path_at(writable, in_home ? in_home : at);
 		if (path)
 			return path;
 	}

@@ -7,7 +7,8 @@
 
 /*
  * The first absolute path in `text` that path_passes_through refuses, or NULL; the caller's to
- * free. `text` is a path, a list of them, an option (--require=PATH, -IPATH) or a command line.
+ * free. `text` is a path, a list of them, an option (--require=PATH, -IPATH) or a command line, in
+ * which a path may also start with ~ or $HOME.
  */
 char *text_writable_path(const json_t *writable, const char *text);
 

@@ -103,6 +103,11 @@ const char *path_refusal(void)
 	return words;
 }
 
+bool path_refusal_is_listed(void)
+{
+	return listed_place != NULL;
+}
+
 int host_file_open(const json_t *writable, const char *path)
 {
 	AUTO_FREE char *real = resolve(writable, path);

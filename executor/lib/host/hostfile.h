@@ -11,6 +11,8 @@
 bool path_passes_through(const json_t *writable, const char *path);
 /* Why the path that was judged last is refused, as a clause. It names the cure for a listed one. */
 const char *path_refusal(void);
+/* Whether that is owed to the writable list alone. */
+bool path_refusal_is_listed(void);
 /*
  * Opens a regular file by its absolute path, following links. Fails with EXDEV where
  * path_passes_through holds, and with EINVAL if it is not a regular file.

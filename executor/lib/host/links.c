@@ -43,9 +43,10 @@ static bool is_systems(const struct link_rule *rule, const char *directory)
 	    stat(directory, &status) < 0 || status.st_mode & S_IWOTH)
 		return false;
 	/* A sandbox can write no more than its user can, and root can write anywhere. */
-	if (geteuid() == 0)
-		return !writable_list_has(directory);
-	return status.st_uid != geteuid() && access(directory, W_OK) < 0;
+	if (geteuid() != 0 && (status.st_uid == geteuid() || access(directory, W_OK) == 0))
+		return false;
+	/* A container can give a project's directory to a subordinate id, but not to root. */
+	return (geteuid() != 0 && status.st_uid == 0) || !writable_list_has(directory);
 }
 
 static bool every_parent(directory_test *test, const struct link_rule *rule, const char *link)

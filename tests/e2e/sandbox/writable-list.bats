@@ -139,13 +139,84 @@ tripwire() {
 	chmod +x ~/bin/git
 	export PATH="$HOME/bin:$HOME/src/a project/bin:$PATH" HARMLESS="/usr/lib:$HOME/lib" \
 		LOAD_LIST="/usr/lib:$HOME/src/a project/lib" LOAD_INCLUDE="-w -I$HOME/link" \
-		LOAD_OPTION="--require=$HOME/link/hook.js --other" LOAD_URL="--import file://$HOME/link/a"
+		LOAD_OPTION="--require=$HOME/link/hook.js --other" LOAD_URL="--import file://$HOME/link/a" \
+		LOAD_TILDE='sh ~/link/a' LOAD_HOME='sh "$HOME"/link/a'
 	snug -p @git . -- true
-	assert_equal "$(grep -c ^LOAD_ ~/seen)" 4
+	assert_equal "$(grep -c ^LOAD_ ~/seen)" 6
 
 	snug '../a project' -- true
 	snug -p @git . -- true
 	run cat ~/seen
 	assert_contains "HARMLESS=/usr/lib:$HOME/lib" "PATH=$HOME/bin:"
 	refute_contains LOAD_ "a project"
+}
+
+@test "an agent that an earlier run could write is left out, and snugc says why" {
+	tripwire ~/tools/claude
+	export PATH=~/tools:$PATH
+	snugc -p @claude | grep -q '{home}/tools/claude'
+
+	snug ~/tools -- true
+	run snugc -p @claude
+	assert_contains "an earlier sandbox could write $HOME/tools"
+	refute_contains '{home}/tools/claude'
+}
+
+@test "a setting that is linked into a project must be allowed, and no other" {
+	profile plain 'tmpfs = ["/plain"]'
+	echo '[profile.linked]' >linked.toml
+	echo 'tmpfs_size = "2GiB"' >config.toml
+	ln -s "$PWD/linked.toml" "$XDG_CONFIG_HOME/snug/profiles.d"
+	ln -s "$PWD/config.toml" "$XDG_CONFIG_HOME/snug"
+	mkdir ../other
+	snug -p linked . -- sh -c 'echo "ro = [\"/sys\"]" >>linked.toml'
+
+	run snug -p linked ../other -- true
+	assert_status 65
+	assert_contains "allow $XDG_CONFIG_HOME/snug/"{profiles.d/linked,config}.toml
+	snugc allow "$XDG_CONFIG_HOME/snug/"{profiles.d/linked,config}.toml
+
+	profile above 'rw = ["~/.config"]'
+	snug -p above ../other -- true
+	snug -p linked,plain ../other -- test -d /sys/kernel
+}
+
+@test "check runs no program for a plan that is not verified, nor one from the current directory" {
+	mkdir ../other
+	tripwire "$PROJECT/bin/asdf"
+	printf '#!/bin/sh\nexec asdf exec claude\n' | install /dev/stdin bin/claude
+	export PATH=$PROJECT/bin:$PATH
+	snugc -p @claude -o ~/plan.json ../other
+	rm ~/ran
+	(cd ../other && snugc check ~/plan.json)
+	rm ~/ran
+
+	snugc check ~/plan.json
+	cd ../other
+	jq '.hostname = "edited"' ~/plan.json >~/edited.json
+	run snugc check ~/edited.json
+	assert_status 1
+	assert_contains 'asdf is not run'
+	[[ ! -e ~/ran ]]
+}
+
+@test "a plan under review chooses no pager, and a pager gets no script of a sandbox's" {
+	need script
+	mkdir ../other
+	tripwire ~/first/pager
+	tripwire ~/second/pager
+	export PATH=~/first:~/second:$PATH
+	profile first 'rw = ["~/first"]'
+	snugc -o ~/plain.json
+	snugc -p first -o ~/first.json
+	PAGER=pager script -qec 'snugc --explain --plan ~/plain.json' /dev/null
+	rm ~/ran
+	PAGER="sh $HOME/first/pager" script -qec 'snugc --explain --plan ~/plain.json' /dev/null
+	rm ~/ran
+
+	PAGER=pager run script -qec 'snugc diff ~/plain.json ~/first.json' /dev/null
+	assert_contains Wider
+	PAGER="sh $HOME/first/pager" run script -qec 'snugc --explain --plan ~/first.json' /dev/null
+	assert_contains 'where a sandbox can write'
+	[[ ! -e ~/ran ]]
 }
