@@ -37,7 +37,8 @@ const char *ask_host(struct compiler *c, const char *const argv[], const char *i
 
 	if (c->request.unverified) {
 		diag_warning(c, NOWHERE,
-			     "%s is not run, as no key that you trust has signed the plan", argv[0]);
+			     "%s is not run, as no key that you trust has signed the plan",
+			     argv[0]);
 		diag_hint(c, "the plan may seem stale for that alone; compile your own to compare");
 		return NULL;
 	}

@@ -64,7 +64,8 @@ void approval_require(struct compiler *c, const char *file, const char *text, si
 	diag_hint(c, "a sandbox may have written it; read it, then run `snugc allow %s`", file);
 }
 
-/* snug's own directory is hidden from every sandbox, but a dotfile manager's link leads out of it. */
+/* snug's own directory is hidden from every sandbox, but a dotfile manager's link leads out of it.
+ */
 static bool was_writable(struct compiler *c, const char *file)
 {
 	AUTO_FREE char *own = realpath(on_host(c, "{config}"), NULL);
