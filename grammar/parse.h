@@ -32,7 +32,8 @@ struct key_index {
 struct parse {
 	struct arena *arena;
 	struct toml_error *error;
-	struct location cursor; /* of the first byte that has not been scanned */
+	struct toml_quota *quota; /* or NULL */
+	struct location cursor;	  /* of the first byte that has not been scanned */
 	struct container *root;
 	struct container *open; /* the innermost table or array that takes members */
 	struct place pending;	/* the key whose value comes next, unless `open` is an array */
@@ -81,7 +82,7 @@ bool tree_open_table(struct parse *parse, const struct place *place);
 bool tree_open_table_in_array(struct parse *parse, const struct place *place);
 /* "key =". */
 bool tree_expect_value(struct parse *parse, const struct place *place);
-void tree_add_scalar(struct parse *parse, const struct token *value);
+bool tree_add_scalar(struct parse *parse, const struct token *value);
 /* Adds an array or an inline table, which is open until tree_close_value. */
 bool tree_open_value(struct parse *parse, enum toml_type type, struct location at);
 void tree_close_value(struct parse *parse);

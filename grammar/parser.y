@@ -69,7 +69,7 @@ pair
 	;
 
 value
-	: SCALAR		{ tree_add_scalar(parse, &$1); }
+	: SCALAR		{ MUST(tree_add_scalar(parse, &$1)); }
 	| '['			{ MUST(tree_open_value(parse, TOML_ARRAY, @1)); }
 	  elements ']'		{ tree_close_value(parse); }
 	| '{'			{ MUST(tree_open_value(parse, TOML_TABLE, @1)); }

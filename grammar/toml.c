@@ -32,7 +32,16 @@ struct location location_after(struct location at, size_t length)
 struct toml_node *toml_parse(struct arena *arena, const char *file, const char *source,
 			     size_t length, struct toml_error *error)
 {
-	struct parse parse = { .arena = arena, .error = error, .cursor = { file, source, 1, 1 } };
+	return toml_parse_within(arena, file, source, length, NULL, error);
+}
+
+struct toml_node *toml_parse_within(struct arena *arena, const char *file, const char *source,
+				    size_t length, struct toml_quota *quota,
+				    struct toml_error *error)
+{
+	struct parse parse = {
+		.arena = arena, .error = error, .quota = quota, .cursor = { file, source, 1, 1 }
+	};
 	size_t mark = strlen(BYTE_ORDER_MARK);
 	bool parsed;
 

@@ -60,4 +60,16 @@ struct toml_error {
 struct toml_node *toml_parse(struct arena *arena, const char *file, const char *source,
 			     size_t length, struct toml_error *error);
 
+/* A bound on the items of some lists together. Reading stops at the first item past it. */
+struct toml_quota {
+	const char *const *keys; /* of the lists that count, in any table; NULL ends them */
+	size_t left;
+	const char *what, *hint; /* for the error */
+};
+
+/* The same as toml_parse. `quota` may be NULL. */
+struct toml_node *toml_parse_within(struct arena *arena, const char *file, const char *source,
+				    size_t length, struct toml_quota *quota,
+				    struct toml_error *error);
+
 #endif

@@ -1,4 +1,6 @@
 /* Builds the tree, under TOML's rules about what may be added to later. */
+#include <string.h>
+
 #include "grammar/parse.h"
 
 enum origin {
@@ -61,6 +63,22 @@ static void attach(struct parse *parse, const struct place *place, struct toml_n
 	parent->node.count++;
 }
 
+static bool count_item(struct parse *parse, const struct toml_node *parent, struct location at)
+{
+	struct toml_quota *quota = parse->quota;
+
+	if (!quota || parent->type != TOML_ARRAY || !parent->key)
+		return true;
+	for (const char *const *key = quota->keys; *key; key++) {
+		if (strcmp(*key, parent->key) != 0)
+			continue;
+		if (quota->left == 0)
+			return parse_fail(parse, at, quota->what, quota->hint);
+		quota->left--;
+	}
+	return true;
+}
+
 static struct container *add_container(struct parse *parse, const struct place *place,
 				       enum toml_type type, enum origin origin, struct location at)
 {
@@ -71,6 +89,8 @@ static struct container *add_container(struct parse *parse, const struct place *
 			   "each table, array and part of a dotted key is one level");
 		return NULL;
 	}
+	if (!count_item(parse, &place->table->node, at))
+		return NULL;
 	container = arena_alloc(parse->arena, sizeof(*container));
 	container->node = (struct toml_node){ .type = type, .at = at };
 	container->origin = origin;
@@ -207,7 +227,7 @@ static struct place next_place(const struct parse *parse)
 	return parse->pending;
 }
 
-void tree_add_scalar(struct parse *parse, const struct token *value)
+bool tree_add_scalar(struct parse *parse, const struct token *value)
 {
 	struct toml_node *node = arena_alloc(parse->arena, sizeof(*node));
 	struct place place = next_place(parse);
@@ -219,6 +239,7 @@ void tree_add_scalar(struct parse *parse, const struct token *value)
 	node->integer = value->integer;
 	node->boolean = value->boolean;
 	attach(parse, &place, node);
+	return count_item(parse, &place.table->node, value->at);
 }
 
 bool tree_open_value(struct parse *parse, enum toml_type type, struct location at)

@@ -65,9 +65,10 @@ struct compiler {
 	json_t *defaults;
 	struct location defaults_at;
 	json_int_t tmpfs_size;
-	struct map profiles;   /* all that are loaded; a built-in is loaded on first use */
-	bool unread;	       /* a file could not be read or parsed, so profiles may be missing */
-	json_t *profile_files; /* those of profiles.d, and config.toml */
+	struct map profiles; /* all that are loaded; a built-in is loaded on first use */
+	bool unread;	     /* a file could not be read or parsed, so profiles may be missing */
+	struct toml_quota mount_quota; /* what the user's files have left of it */
+	json_t *profile_files;	       /* those of profiles.d, and config.toml */
 
 	json_t *chosen;	     /* the names of the defaults and of -p, sorted */
 	struct map selected; /* with their includes, sorted */

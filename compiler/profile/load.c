@@ -16,6 +16,17 @@ static const struct {
 #include "builtins.inc"
 };
 
+/* These lists are counted while they are read, before a path costs any more memory. */
+static const char *const mount_keys[] = { "ro",	     "rw",    "overlay", "staged",
+					  "cache",   "tmpfs", "symlink", "files",
+					  "protect", "hide",  "devices", NULL };
+static const struct toml_quota mount_quota = {
+	mount_keys,
+	100000,
+	"the profiles list paths past the limit of 100,000 in all",
+	"a plan has at most 10,000 mounts; grant a common parent instead",
+};
+
 const char *load_file(struct compiler *c, const char *file, size_t *length)
 {
 	/* A sandbox could have left a pipe in the place of a project's profile file. */
@@ -42,11 +53,12 @@ const char *load_file(struct compiler *c, const char *file, size_t *length)
 	return NULL;
 }
 
-const struct toml_node *load_toml(struct compiler *c, const char *file, const char *text,
-				  size_t length)
+static const struct toml_node *parse(struct compiler *c, const char *file, const char *text,
+				     size_t length, struct toml_quota *quota)
 {
 	struct toml_error error = { 0 };
-	const struct toml_node *root = toml_parse(&c->arena, file, text, length, &error);
+	const struct toml_node *root =
+		toml_parse_within(&c->arena, file, text, length, quota, &error);
 
 	if (root)
 		return root;
@@ -56,6 +68,12 @@ const struct toml_node *load_toml(struct compiler *c, const char *file, const ch
 	if (error.other.line)
 		diag_note(c, error.other, "first defined here");
 	return NULL;
+}
+
+const struct toml_node *load_toml(struct compiler *c, const char *file, const char *text,
+				  size_t length)
+{
+	return parse(c, file, text, length, NULL);
 }
 
 static void define(struct compiler *c, const struct toml_node *table, bool builtin)
@@ -108,7 +126,9 @@ static void define_all(struct compiler *c, const struct toml_node *root, bool bu
 
 void load_text(struct compiler *c, const char *file, const char *text, size_t length)
 {
-	define_all(c, load_toml(c, file, text, length), false);
+	if (!c->mount_quota.keys)
+		c->mount_quota = mount_quota;
+	define_all(c, parse(c, file, text, length, &c->mount_quota), false);
 }
 
 const char *builtin_text(const char *name)

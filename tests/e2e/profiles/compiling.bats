@@ -216,6 +216,16 @@ EOF
 	refute snugc profile show wrok
 }
 
+@test "500,000 mounts are refused where the excess begins, in one profile or in many" {
+	mistake "$(printf 'ro = [\n' && seq -f '"/m/%.0f",' 500000 && echo ']')" \
+		bad.toml:100003:1: "10,000 mounts"
+	seq 50 | awk '{ printf "profile.p%d.hide = [", $1
+		for (i = 0; i < 10000; i++) printf "\"/%d\",", i
+		print "]" }' >"$XDG_CONFIG_HOME/snug/profiles.d/bad.toml"
+	run snugc
+	assert_contains bad.toml:11: "limit of 100,000"
+}
+
 @test "input past a limit is refused by name" {
 	mkdir -p "$XDG_CONFIG_HOME/snug/profiles.d"
 	mistake "tmpfs = [$(printf '"/m%d",' {1..10001})]" "10,000 mounts"
