@@ -11,13 +11,19 @@ static const char *type_name(mode_t mode)
 	return S_ISDIR(mode) ? "directory" : S_ISLNK(mode) ? "link" : "file";
 }
 
-static const char *status_name(const struct change *c)
+/* If the project is gone, the base stands in for it. */
+static const struct version *old_version(const struct review *review, const struct change *c)
 {
-	if (!c->host.mode)
+	return review->stage->orphaned ? &c->base.version : &c->host;
+}
+
+static const char *status_name(const struct version *old, const struct change *c)
+{
+	if (!old->mode)
 		return "added";
 	if (!c->staged.mode)
 		return "deleted";
-	return (c->host.mode ^ c->staged.mode) & S_IFMT ? "replaced" : "modified";
+	return (old->mode ^ c->staged.mode) & S_IFMT ? "replaced" : "modified";
 }
 
 static json_t *version_json(const struct version *version)
@@ -28,32 +34,51 @@ static json_t *version_json(const struct version *version)
 			     : json_null();
 }
 
-static json_t *change_json(const struct change *c, const char *shown)
+static json_t *change_json(const struct review *review, const struct change *c, const char *shown)
 {
-	return json_pack("{so ss so so sb sb ss*}", "path", output_string(shown), "status",
-			 status_name(c), "host", version_json(&c->host), "staged",
-			 version_json(&c->staged), "held", c->held != 0, "conflict", c->conflict,
-			 "unreadable", c->trouble);
+	AUTO_FREE char *source = c->renamed_from ? change_shown(review, c->renamed_from) : NULL;
+	const struct version *old = old_version(review, c);
+
+	return json_pack("{so ss so so sb sb so* so* ss*}", "path", output_string(shown), "status",
+			 status_name(old, c), "host", version_json(old), "staged",
+			 version_json(&c->staged), "held", c->held, "conflict", c->conflict,
+			 "merged", c->merged ? json_true() : NULL, "renamed_from",
+			 source ? output_string(source) : NULL, "unreadable", c->trouble);
 }
 
 static void remark(enum style style, const char *text)
 {
-	printf("  %s(%s)%s", output_style(style), text, output_style(STYLE_PLAIN));
+	AUTO_FREE char *enclosed = format("(%s)", text);
+
+	fputs("  ", stdout);
+	output_text(style, enclosed);
 }
 
-static void print_remarks(const struct change *c)
+static void remark_rename(const struct review *review, const struct change *source)
 {
-	mode_t old = c->host.mode, new = c->staged.mode;
+	AUTO_FREE char *shown = change_shown(review, source);
+	AUTO_FREE char *text = format("renamed from %s", shown);
+
+	remark(STYLE_DIM, text);
+}
+
+static void print_remarks(const struct review *review, const struct change *c)
+{
+	mode_t old = old_version(review, c)->mode, new = c->staged.mode;
 	AUTO_FREE char *detail = NULL;
 
 	if (old && new && (old ^ new) & S_IFMT)
 		detail = format("a %s, was a %s", type_name(new), type_name(old));
-	else if (old && new && (old ^ new) & 0777)
-		detail = format("mode %03o, was %03o", new & 0777, old & 0777);
+	else if (old && new && (old & 0777) != c->mode)
+		detail = format("mode %03o, was %03o", c->mode, old & 0777);
 	else if (new && !S_ISREG(new) && !S_ISDIR(new))
 		detail = format("a %s", type_name(new));
 	if (detail)
 		remark(STYLE_DIM, detail);
+	if (c->renamed_from)
+		remark_rename(review, c->renamed_from);
+	if (c->merged)
+		remark(STYLE_DIM, "merged with the host's edit");
 	if (c->held)
 		remark(STYLE_YELLOW, "held back until it is named");
 	if (c->conflict)
@@ -62,15 +87,16 @@ static void print_remarks(const struct change *c)
 		printf("  (not read: %s)", c->trouble);
 }
 
-static void print_change(const struct change *c, const char *shown)
+static void print_change(const struct review *review, const struct change *c, const char *shown)
 {
-	enum style style = !c->host.mode ? STYLE_GREEN : !c->staged.mode ? STYLE_RED : STYLE_YELLOW;
+	const struct version *old = old_version(review, c);
+	enum style style = !old->mode ? STYLE_GREEN : !c->staged.mode ? STYLE_RED : STYLE_YELLOW;
 
-	printf("%s%-9s%s", output_style(style), status_name(c), output_style(STYLE_PLAIN));
+	printf("%s%-9s%s", output_style(style), status_name(old, c), output_style(STYLE_PLAIN));
 	output_text(STYLE_PLAIN, shown);
-	if (S_ISDIR(c->staged.mode ? c->staged.mode : c->host.mode))
+	if (S_ISDIR(c->staged.mode ? c->staged.mode : old->mode))
 		putchar('/');
-	print_remarks(c);
+	print_remarks(review, c);
 	putchar('\n');
 }
 
@@ -80,8 +106,8 @@ void changes_list(const struct review *review, json_t *array)
 		AUTO_FREE char *shown = c->chosen && c->differs ? change_shown(review, c) : NULL;
 
 		if (shown && array)
-			json_array_append_new(array, change_json(c, shown));
+			json_array_append_new(array, change_json(review, c, shown));
 		else if (shown)
-			print_change(c, shown);
+			print_change(review, c, shown);
 	}
 }

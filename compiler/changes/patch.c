@@ -23,22 +23,11 @@ static unsigned int git_mode(mode_t mode)
 	return !S_ISREG(mode) ? 0 : mode & S_IXUSR ? GIT_PROGRAM : GIT_FILE;
 }
 
-static bool blob_read(struct stage *stage, enum side side, int parent, const struct change *c,
+static bool blob_read(struct review *review, const struct change *c, enum side side,
 		      struct blob *blob)
 {
-	const struct version *version = side == HOST ? &c->host : &c->staged;
-	AUTO_CLOSE int fd = -1;
-
-	blob->mode = git_mode(version->mode);
-	if (blob->mode == GIT_LINK && (blob->content.data = link_read(parent, c->name)))
-		blob->content.length = strlen(blob->content.data);
-	if (blob->mode == GIT_LINK || !blob->mode)
-		return !blob->mode || blob->content.data;
-	errno = EFBIG;
-	if ((size_t)version->size <= MAX_FILE_BYTES)
-		fd = stage_open_entry(stage, side, parent, c, side == UPPER ? S_IRUSR : 0);
-	return fd >= 0 &&
-	       (blob->content.data = read_all(fd, MAX_FILE_BYTES, &blob->content.length));
+	blob->mode = git_mode(side == HOST ? c->host.mode : (c->staged.mode & S_IFMT) | c->mode);
+	return !blob->mode || change_read(review, c, side, MAX_FILE_BYTES, &blob->content);
 }
 
 static void write_name(FILE *out, const char *before, char side, const char *path)
@@ -75,9 +64,7 @@ static bool is_binary(struct bytes content)
 static void write_patch(FILE *out, const char *path, struct blob old, struct blob new,
 			bool for_eyes)
 {
-	bool same = old.content.length == new.content.length &&
-		    (!new.content.length ||
-		     memcmp(old.content.data, new.content.data, new.content.length) == 0);
+	bool same = bytes_are_same(old.content, new.content);
 
 	if (same && old.mode == new.mode)
 		return;
@@ -133,11 +120,9 @@ static void show(const char *prefix, const char *text, size_t length)
 	}
 }
 
-/* git applies no patch to .git or outside the project, so those are shown as comments. */
 static void print_patch(const struct review *review, const char *path, struct blob old,
-			struct blob new)
+			struct blob new, bool comment)
 {
-	bool comment = path[0] == '/' || after_dot_git(path);
 	bool for_eyes = comment || review->on_terminal;
 	AUTO_FREE char *text = NULL;
 	size_t length = 0;
@@ -163,46 +148,79 @@ static void leave_out(struct review *review, const struct change *c, const char 
 	review->incomplete = true;
 }
 
-static void diff_one(struct review *review, const struct change *c, const int parents[2])
+static void warn_of_conflict(const struct review *review, const struct change *c, bool has_base)
 {
 	AUTO_FREE char *shown = change_shown(review, c);
+
+	if (has_base)
+		warning("%s is a conflict: its patch is against what the sandbox started from",
+			shown);
+	else
+		warning("%s is a conflict, and what the sandbox started from is not known: it is "
+			"compared with the host's version, in lines that start with #",
+			shown);
+}
+
+/* Against the host's version, the patch for a conflict would revert the host's edit. */
+static bool read_old(struct review *review, const struct change *c, struct blob *old, bool *comment)
+{
+	mode_t mode = 0;
+	bool has_base;
+
+	if (!c->conflict && !review->stage->orphaned)
+		return blob_read(review, c, HOST, old);
+	has_base = change_read_base(review, c, &mode, &old->content);
+	if (c->conflict && (git_mode(c->host.mode) || git_mode(c->staged.mode)))
+		warn_of_conflict(review, c, has_base);
+	if (has_base) {
+		old->mode = git_mode(mode);
+		return true;
+	}
+	*comment = *comment || c->conflict;
+	review->incomplete = review->incomplete || c->conflict;
+	return blob_read(review, c, HOST, old);
+}
+
+/* git applies no patch to .git or outside the project, so those are shown as comments. */
+static void diff_one(struct review *review, const struct change *c, const char *prefix)
+{
+	AUTO_FREE char *shown = change_shown(review, c);
+	AUTO_FREE char *path = format("%s%s", shown[0] == '/' ? "" : prefix, shown);
+	bool comment = shown[0] == '/' || after_dot_git(shown);
 	struct blob old = { 0 }, new = { 0 };
 
 	if (c->trouble)
 		leave_out(review, c, c->trouble);
-	else if (blob_read(review->stage, HOST, parents[HOST], c, &old) &&
-		 blob_read(review->stage, UPPER, parents[UPPER], c, &new))
-		print_patch(review, shown, old, new);
+	else if (read_old(review, c, &old, &comment) && blob_read(review, c, UPPER, &new))
+		print_patch(review, path, old,
+			    (struct blob){ new.mode, c->merged ? c->merge : new.content }, comment);
 	else
 		leave_out(review, c, errno == EFBIG ? "it is over 256 MiB" : strerror(errno));
-	free((char *)old.content.data);
-	free((char *)new.content.data);
+	bytes_free(&old.content);
+	bytes_free(&new.content);
 }
 
-static int enter(struct stage *stage, enum side side, const int parents[2], const struct change *c)
+/* git reads a patch's paths from the top of the repository, wherever it is run. */
+static char *path_in_repository(const char *target)
 {
-	return c->children && S_ISDIR(side == HOST ? c->host.mode : c->staged.mode)
-		       ? stage_open_entry(stage, side, parents[side], c, S_IRUSR | S_IXUSR)
-		       : -1;
-}
+	for (const char *end = strchr(target, '\0'); end > target;
+	     end = memrchr(target, '/', (size_t)(end - target))) {
+		AUTO_FREE char *dot_git = format("%.*s/.git", (int)(end - target), target);
+		AUTO_FREE char *head = format("%s/HEAD", dot_git);
 
-static void diff_children(struct review *review, const struct change *directory,
-			  const int inside[2])
-{
-	FOR_CHILDREN (c, directory) {
-		AUTO_CLOSE int host = enter(review->stage, HOST, inside, c);
-		AUTO_CLOSE int upper = enter(review->stage, UPPER, inside, c);
-
-		/* Objects, refs and the index are for git to show, once they are applied. */
-		if (c->chosen && c->differs && !is_special(c->staged.mode) &&
-		    (c->held || !after_dot_git(c->path)))
-			diff_one(review, c, inside);
-		diff_children(review, c, (int[]){ [HOST] = host, [UPPER] = upper });
+		if (access(head, F_OK) == 0 || errno == ENOTDIR)
+			return format("%s%s", end + (*end == '/'), *end ? "/" : "");
 	}
+	return format("%s", "");
 }
 
 void changes_diff(struct review *review)
 {
-	diff_children(review, review->top, review->stage->top);
-	journal_undo(review->stage);
+	AUTO_FREE char *prefix = path_in_repository(review->target);
+
+	/* Objects, refs and the index are for git to show, once they are applied. */
+	for (const struct change *c = review->top; c; c = change_next(c))
+		if (c->chosen && c->differs && !is_special(c->staged.mode) &&
+		    (c->held || !after_dot_git(c->path)))
+			diff_one(review, c, prefix);
 }

@@ -19,22 +19,34 @@ char *path_plain(const char *directory, const char *path)
 	return plain;
 }
 
-static char *absolute(const struct review *review, const struct change *change)
+char *path_moved(const char *path, const char *from, const char *to)
 {
-	return format("%s%s%s", review->stage->root, *change->path ? "/" : "", change->path);
+	const char *rest = path_within(path, from);
+
+	return rest ? format("%s%s", to, rest) : format("%s", path);
+}
+
+static char *absolute(const struct stage *stage, const char *path)
+{
+	return format("%s%s%s", stage->root, *path ? "/" : "", path);
+}
+
+char *path_shown(const char *target, const struct stage *stage, const char *path)
+{
+	AUTO_FREE char *whole = stage->root ? absolute(stage, path) : format("%s", path);
+	const char *rest = path_within(whole, target);
+
+	return format("%s", !rest ? whole : *rest ? rest + 1 : ".");
 }
 
 char *change_shown(const struct review *review, const struct change *change)
 {
-	AUTO_FREE char *path = absolute(review, change);
-	const char *rest = path_within(path, review->target);
-
-	return format("%s", !rest ? path : *rest ? rest + 1 : ".");
+	return path_shown(review->target, review->stage, change->path);
 }
 
 static bool is_named(const struct review *review, const struct change *change)
 {
-	AUTO_FREE char *path = absolute(review, change);
+	AUTO_FREE char *path = absolute(review->stage, change->path);
 
 	if (!json_object_get(review->paths, path))
 		return false;

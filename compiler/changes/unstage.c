@@ -1,14 +1,20 @@
 /*
- * Takes entries out of the upper layer, so that the host's show again. No step changes what the
- * sandbox sees of a change that is to stay, so this may be killed at any point.
+ * Moves entries from the upper layer into a record, so that the host's show again. Each says by
+ * itself all that it changed, so moving it back restores that change.
  */
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "compiler/changes/changes.h"
+#include "compiler/changes/record.h"
 #include "executor/lib/util/entries.h"
+
+struct unstaging {
+	struct record *record;
+	struct stage *stage;
+	bool discarding;
+};
 
 static bool all_settled(const struct change *c)
 {
@@ -32,17 +38,17 @@ static bool make_opaque(int directory)
 }
 
 /* An empty directory that covers the host's hides as much as a whiteout, and can be opened up. */
-static bool widen_whiteout(struct stage *stage, const struct change *c, int parent)
+static bool widen_whiteout(const struct unstaging *u, struct change *c, int parent)
 {
-	static const char spare[] = "trash/spare";
+	int store = u->stage->directory;
 	AUTO_CLOSE int directory = -1;
 
-	if (mkdirat(stage->directory, spare, S_IRWXU) == 0)
-		directory = openat(stage->directory, spare, DIRECTORY_FLAGS);
+	if (record_log(u->record, record_add_step(u->record, STEP_WIDEN, u->stage, c->path)) &&
+	    tree_remove(store, SPARE_ENTRY) && mkdirat(store, SPARE_ENTRY, S_IRWXU) == 0)
+		directory = openat(store, SPARE_ENTRY, DIRECTORY_FLAGS);
 	return make_opaque(directory) &&
-	       renameat2(stage->directory, spare, parent, c->name, RENAME_EXCHANGE) == 0 &&
-	       fchmod(directory, c->host.mode & 0777) == 0 &&
-	       unlinkat(stage->directory, spare, 0) == 0;
+	       renameat2(store, SPARE_ENTRY, parent, c->name, RENAME_EXCHANGE) == 0 &&
+	       fchmod(directory, c->host.mode & 0777) == 0 && unlinkat(store, SPARE_ENTRY, 0) == 0;
 }
 
 /* Hides by itself what its parent has hidden so far. */
@@ -63,93 +69,99 @@ static bool cover(struct stage *stage, struct change *c, int parent)
 static bool uncover(struct stage *stage, struct change *c, int directory)
 {
 	FOR_CHILDREN (child, c)
-		if (!all_settled(child) && !cover(stage, child, directory))
+		if (!cover(stage, child, directory))
 			return false;
 	return fremovexattr(directory, OPAQUE_ATTRIBUTE) == 0 || errno == ENODATA;
 }
 
-/* Moving a directory may need a mode, which a kill must not leave it with. */
-static bool take_out(struct stage *stage, const struct change *c, int parent)
+/* To move to another parent, a directory must be writable. The step has its true mode. */
+static bool take_out(const struct unstaging *u, const struct change *c, int parent)
 {
+	AUTO_FREE char *name = NULL;
+	struct step *step;
+
+	if (!c->in_upper)
+		return true;
+	step = record_add_step(u->record, STEP_UNSTAGE, u->stage, c->path);
+	step->old = c->staged;
+	name = format("%zu", step->number);
+	if (!record_log(u->record, step))
+		return false;
 	if (S_ISDIR(c->staged.mode))
-		close_fd(&(int){ stage_open_entry(stage, UPPER, parent, c, S_IRWXU) });
-	return stage_throw_away(stage, parent, c->name);
+		close_fd(&(int){ stage_open_entry(u->stage, UPPER, parent, c, S_IRWXU) });
+	/* git's part of the action may have taken it. */
+	return renameat(parent, c->name, u->record->directory, name) == 0 || errno == ENOENT;
 }
 
-static bool settle_children(struct stage *stage, struct change *c, int directory, bool discarding);
+static bool settle_children(const struct unstaging *u, struct change *c, int directory);
 
-static bool settle(struct stage *stage, struct change *c, int parent, bool discarding)
+static bool settle(const struct unstaging *u, struct change *c, int parent)
 {
 	AUTO_CLOSE int directory = -1;
 
 	if (all_settled(c))
-		return take_out(stage, c, parent);
+		return take_out(u, c, parent);
 	if (!any_settled_below(c))
 		return true;
 	/* What was deleted on the host too may as well stay hidden. */
-	if (!S_ISDIR(c->staged.mode) && (c->staged.mode || !discarding))
+	if (!S_ISDIR(c->staged.mode) && (c->staged.mode || !u->discarding))
 		return true;
-	if (!c->staged.mode && !widen_whiteout(stage, c, parent))
+	if (!c->staged.mode && !widen_whiteout(u, c, parent))
 		return false;
-	directory = stage_open_entry(stage, UPPER, parent, c, S_IRWXU);
+	directory = stage_open_entry(u->stage, UPPER, parent, c, S_IRWXU);
 	if (directory < 0 ||
-	    (c->covers && (S_ISDIR(c->host.mode) || c->done) && !uncover(stage, c, directory)))
+	    (c->covers && (S_ISDIR(c->host.mode) || c->done) && !uncover(u->stage, c, directory)))
 		return false;
-	return settle_children(stage, c, directory, discarding);
+	return settle_children(u, c, directory);
 }
 
-static bool settle_children(struct stage *stage, struct change *c, int directory, bool discarding)
+static bool settle_children(const struct unstaging *u, struct change *c, int directory)
 {
 	FOR_CHILDREN (child, c)
-		if (!settle(stage, child, directory, discarding))
-			return false;
+		if (!settle(u, child, directory))
+			return record_fail(u->record, u->stage, child->path, NULL);
 	return true;
 }
 
-static void settle_stage(struct review *review, bool discarding)
+static bool clear(struct record *record, struct stage *stage)
 {
-	struct stage *stage = review->stage;
-	bool settled;
-	int cause;
+	AUTO_FREE char *saved = record_stage_path(record, stage), *git = format("%s/git", saved);
 
-	if (all_settled(review->top)) {
-		stage_clear(stage);
-		return;
+	if (renameat(stage->directory, "git", AT_FDCWD, git) < 0 && errno != ENOENT)
+		return false;
+	stage_clear(stage);
+	return true;
+}
+
+/* A directory that was applied may stay, for what is in it. It now starts from the host's. */
+static bool renew_bases(struct stage *stage, const struct change *top)
+{
+	struct change *left;
+	bool noted;
+
+	for (const struct change *c = top; c; c = change_next(c)) {
+		struct base base = { .kind = BASE_KNOWN, .copy = -1 };
+
+		if (c->done && S_ISDIR(c->staged.mode) && !all_settled(c) &&
+		    (!tree_version(stage, HOST, c->path, &base.version) ||
+		     !ledger_add_base(stage, c->path, &base)))
+			return false;
 	}
-	stage_empty_trash(stage);
-	settled = settle_children(stage, review->top, stage->top[UPPER], discarding);
-	cause = errno;
-	journal_undo(stage);
-	stage_empty_trash(stage);
-	errno = cause;
-	if (!settled)
-		die("cannot update %s/upper: %m; make room there, and try again", stage->store);
+	left = stage_scan(stage);
+	noted = bases_note(stage, left);
+	changes_free(left);
+	return noted;
 }
 
-void changes_settle(struct review *review)
+bool unstage(struct record *record, struct review *review, bool discarding)
 {
-	settle_stage(review, false);
-}
+	const struct unstaging u = { record, review->stage, discarding };
+	bool settled = settle_children(&u, review->top, u.stage->top[UPPER]);
 
-/* The host's entries cannot show while a file stands where their directory was. */
-static const struct change *replaced_above(const struct change *c)
-{
-	while ((c = c->parent) && !c->chosen)
-		if (c->staged.mode && !S_ISDIR(c->staged.mode))
-			return c;
-	return NULL;
-}
-
-void changes_discard(struct review *review)
-{
-	review->top->done = review->top->chosen;
-	for (struct change *c = review->top->children; c; c = change_next(c)) {
-		const struct change *above = c->chosen ? replaced_above(c) : NULL;
-
-		if (above)
-			die("%s cannot come back alone, as the sandbox replaced %s; discard that",
-			    change_shown(review, c), change_shown(review, above));
-		c->done = c->chosen;
-	}
-	settle_stage(review, true);
+	journal_undo(u.stage);
+	if (settled && all_settled(review->top))
+		settled = clear(record, u.stage);
+	else if (settled && !u.stage->orphaned)
+		settled = renew_bases(u.stage, review->top);
+	return settled || record_fail(record, u.stage, "", NULL);
 }

@@ -17,7 +17,7 @@ const struct verb verbs[] = {
 	{ "why", verb_why, "[SELECT | --plan FILE] [-C DIR] [--write | --command] [--json] PATH|VARIABLE|COMMAND|HOST", "name the grant that gives it, or the lines that would" },
 	{ "learn", verb_learn, "[SELECT] [--json] [DIR] -- COMMAND...", "run a command confined, and suggest a profile for what it missed" },
 
-	{ "changes", verb_changes, "[list [--json] | diff | apply [--force] | discard] [-C DIR] [PATH...]",
+	{ "changes", verb_changes, "[list|diff|apply|discard|undo|recover] [--all] [--name NAME] [-C DIR] [PATH...]",
 	  "review what runs under @target-review wrote, and apply or drop it" },
 	{ "guard", verb_guard, "[--accept] [--json] [DIR]", "show what @guard has found and nobody has accepted, or accept it" },
 	{ "proxy", verb_proxy, "[DIR]", "open a running sandbox's HTTP doors to your browser" },

@@ -64,7 +64,9 @@ _snug() {
 	ask | proxy) _arguments ': :' ':directory:_files -/' ;;
 	changes)
 		_arguments $json '--force[overwrite what the host has changed]' '-C[the target]:directory:_files -/' \
-			': :' ':action:(list diff apply discard)' '*:file:_files'
+			'--name[the changes of the runs with this name]:name:' '--all[every project]' \
+			'--no-undo[discard for good]' \
+			': :' ':action:(list diff apply discard undo recover)' '*:file:_files'
 		;;
 	check) _arguments $select $json ': :' ':plan:_files' ;;
 	config | doctor) _arguments $json ': :' ;;

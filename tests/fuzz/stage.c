@@ -16,14 +16,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct change change = { .path = plain + 1, .name = basename(plain), .parent = &top };
 
 	ledger_parse(&stage, (const char *)data, size);
-	ledger_has_base(&stage, text, &change.host);
+	ledger_find_base(&stage, text, &change.host, &change.base);
 	if (worktree && strchr(worktree, '\n'))
 		abort();
 	if (plain[0] != '/' || strstr(plain, "//") || strstr(closed, "/./") ||
 	    strstr(closed, "/../"))
 		abort();
-	change_hold(&stage, &change, (int[]){ -1, -1 });
-	if (change.held > strlen(change.path) || dot_git_length(plain) > strlen(plain))
+	change_hold(&change, (int[]){ -1, -1 });
+	if (change.git_top > strlen(change.path) || dot_git_length(plain) > strlen(plain))
 		abort();
 	return 0;
 }

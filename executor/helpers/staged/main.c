@@ -1,16 +1,14 @@
 /* Holds a run's staged changes against other users, and says at its end what is waiting. */
-#include <dirent.h>
-#include <errno.h>
 #include <fcntl.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "executor/lib/host/pattern.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/service/confine.h"
 #include "executor/lib/service/service.h"
-#include "executor/lib/store/stage.h"
+#include "executor/lib/store/workspace.h"
 #include "executor/lib/util/entries.h"
 
 struct tally {
@@ -18,63 +16,47 @@ struct tally {
 	bool more; /* some directory could not be read */
 };
 
-static void note(struct stage *stage, const char *kind, const char *value)
+static char *own_workspace(const struct service *service)
 {
-	if (!ledger_add(stage, kind, value))
-		die("cannot write %s/ledger: %m; make room there, or set XDG_DATA_HOME",
-		    stage->store);
+	return workspace_path(variable(service->variables, "store"),
+			      variable(service->variables, "name"));
 }
 
-static bool is_empty(struct stage *stage)
+static char *review_command(const struct service *service)
 {
-	json_auto_t *entries = NULL;
+	const char *name = variable(service->variables, "name");
 
-	stage_open_tops(stage);
-	entries = directory_entries(stage->top[UPPER]);
-	return entries && json_object_size(entries) == 0;
+	return name && *name ? format("snugc changes --name %s", name) : format("snugc changes");
 }
 
+static void open_workspace(const struct service *service)
+{
+	AUTO_FREE char *path = own_workspace(service);
+
+	workspace_expire(path);
+	workspace_disown(service->variables);
+	workspace_bind(path, variable(service->variables, "target"));
+}
+
+static void refuse_unfinished(const struct service *service)
+{
+	AUTO_FREE char *path = own_workspace(service), *command = review_command(service);
+
+	if (workspace_is_unfinished(path))
+		die("an apply, discard or undo was interrupted; run `%s` in %s to take it back",
+		    command, variable(service->variables, "target"));
+}
+
+/* After a run that was cut short, `began` stays, since that run's changes have no bases yet. */
 static void begin(struct stage *stage, const char *root)
 {
-	struct timespec now = file_time_now();
-	AUTO_FREE char *began = format("%jd.%09ld", (intmax_t)now.tv_sec, now.tv_nsec);
-
-	if (stage->root)
+	if (stage->root && stage_is_empty(stage))
 		stage_clear(stage);
-	note(stage, "began", began);
-	note(stage, "root", root);
-	stage_open_tops(stage);
-}
-
-static void watch_path(struct stage *stage, const char *path)
-{
-	const char *rest = path ? path_within(path, stage->root) : NULL;
-
-	if (path && path_within(stage->root, path))
-		rest = "";
-	if (!rest)
-		return;
-	rest += *rest == '/';
-	if (!json_object_get(stage->watched, rest))
-		note(stage, "watch", rest);
-}
-
-/* A hook is often a link to a script elsewhere in the project. */
-static void watch_links_in(struct stage *stage, const char *directory)
-{
-	AUTO_CLOSE int fd = open(directory, DIRECTORY_FLAGS);
-	json_auto_t *entries = directory_entries(fd);
-	const char *name;
-	json_t *type;
-
-	json_object_foreach (entries, name, type) {
-		AUTO_FREE char *path = format("%s/%s", directory, name);
-		AUTO_FREE char *real =
-			json_integer_value(type) == DT_LNK ? realpath(path, NULL) : NULL;
-
-		if (real && !path_within(stage->root, real))
-			watch_path(stage, real);
-	}
+	if ((!stage->root || stage->ended) && !ledger_add_time(stage, "began", file_time_now()))
+		die("cannot write %s/ledger: %m; make room there, or set XDG_DATA_HOME",
+		    stage->store);
+	if (!stage->root)
+		ledger_note(stage, "root", root);
 }
 
 static void watch_paths(const struct service *service, struct stage *stage)
@@ -83,45 +65,42 @@ static void watch_paths(const struct service *service, struct stage *stage)
 	size_t index;
 
 	json_array_foreach (json_object_get(service->config, "hold"), index, template) {
-		AUTO_FREE char *path = NULL, *real = NULL;
+		AUTO_FREE char *path = NULL;
 
 		if (!json_is_string(template))
 			die("`hold` must list paths; compile the plan again");
-		path = expand(service->variables, json_string_value(template));
-		real = realpath(path, NULL);
-		watch_path(stage, path);
-		watch_path(stage, real);
-		if (real)
-			watch_links_in(stage, real);
+		path = pattern_expand(service->variables, json_string_value(template));
+		if (!json_object_get(stage->watched, path))
+			ledger_note(stage, "watch", path);
 	}
 }
 
-static void take(const struct service *service, struct stage *stage, json_t *mount)
+static void take(struct service *service, struct stage *stage, json_t *mount)
 {
-	const char *store, *at, *source = NULL;
-	AUTO_FREE char *named = NULL, *root = NULL;
+	const char *at = variable(mount, "at"), *source = variable(mount, "source");
+	AUTO_FREE char *store = stage_store_path(service->variables, mount);
+	AUTO_FREE char *named = expand(service->variables, source ? source : at);
+	AUTO_FREE char *root = realpath(named, NULL);
 
-	if (json_unpack(mount, "{ss ss s?s}", "store", &store, "at", &at, "source", &source) < 0)
-		die("a staged mount has no store; compile the plan again");
-	named = expand(service->variables, source ? source : at);
-	root = realpath(named, NULL);
 	if (!root && json_is_true(json_object_get(mount, "optional")))
 		return;
 	if (!root)
 		die("the plan is stale: cannot open %s: %m; restore it, or compile the plan again",
 		    named);
-	stage_open(stage, expand(service->variables, store));
+	stage_open(stage, store);
 	if (!stage_lock(stage))
 		die("the staged changes to %s are in use by another run or by `snugc changes`; "
-		    "wait for it to end",
+		    "wait for it to end, or give this run changes of its own with --name",
 		    root);
-	if (!stage->root || is_empty(stage))
-		begin(stage, root);
+	refuse_unfinished(service);
+	begin(stage, root);
 	if (strcmp(stage->root, root) != 0)
 		die("%s now leads to %s, while changes to %s are waiting; apply or discard them "
 		    "with `snugc changes`",
 		    named, root, stage->root);
+	stage_open_tops(stage);
 	watch_paths(service, stage);
+	service_give_store(service, at, store);
 }
 
 static void allow_access(struct stage *stage)
@@ -137,7 +116,7 @@ static void allow_access(struct stage *stage)
  * A copy that is no different would hide what the host does to that file later. Below a directory
  * that covers the host's, removing an entry would stage its deletion.
  */
-static void drop_copies(const struct change *directory, int upper)
+static void drop_copies(struct stage *stage, const struct change *directory, int upper)
 {
 	FOR_CHILDREN (c, directory) {
 		bool is_directory = S_ISDIR(c->staged.mode);
@@ -145,20 +124,24 @@ static void drop_copies(const struct change *directory, int upper)
 		if (is_directory && !c->covers) {
 			AUTO_CLOSE int inside = openat(upper, c->name, DIRECTORY_FLAGS);
 
-			drop_copies(c, inside);
+			drop_copies(stage, c, inside);
 		}
-		if (!c->differs && !(c->covers && c->children))
-			unlinkat(upper, c->name, is_directory ? AT_REMOVEDIR : 0);
+		if (c->differs || (c->covers && c->children) || stop_requested)
+			continue;
+		if (S_ISREG(c->staged.mode) && is_later(c->staged.modified, c->host.modified))
+			ledger_add_touched(stage, c->path, c->staged.modified);
+		if (unlinkat(upper, c->name, is_directory ? AT_REMOVEDIR : 0) == 0)
+			ledger_add(stage, "forget", c->path);
 	}
 }
 
 static void finish(struct stage *stage, struct tally *tally)
 {
-	const struct change *top = stage_scan(stage);
+	struct change *top = stage_scan(stage);
 
 	/* Without these, conflicts are still found, by ctime alone. */
-	ledger_add_bases(stage, top);
-	drop_copies(top, stage->top[UPPER]);
+	bases_note(stage, top);
+	drop_copies(stage, top, stage->top[UPPER]);
 	for (const struct change *c = top; c; c = change_next(c)) {
 		tally->changes += c->differs;
 		tally->held += c->differs && c->held;
@@ -169,13 +152,17 @@ static void finish(struct stage *stage, struct tally *tally)
 static void report(const struct service *service, const struct tally *tally)
 {
 	AUTO_FREE char *held = tally->held ? format(" (%zu held back)", tally->held) : NULL;
+	AUTO_FREE char *command = review_command(service);
+	const char *target = variable(service->variables, "target");
 
 	program_name = "snug";
-	if (tally->changes)
-		warning("%s%zu %s waiting%s; see `snugc changes` in %s",
-			tally->more ? "at least " : "", tally->changes,
-			tally->changes == 1 ? "change is" : "changes are", held ? held : "",
-			variable(service->variables, "target"));
+	if (stop_requested)
+		warning("the changes were not counted, but all are kept; see `%s` in %s", command,
+			target);
+	else if (tally->changes)
+		warning("%s%zu %s waiting%s; see `%s` in %s", tally->more ? "at least " : "",
+			tally->changes, tally->changes == 1 ? "change is" : "changes are",
+			held ? held : "", command, target);
 }
 
 int main(void)
@@ -187,6 +174,7 @@ int main(void)
 	json_t *mounts, *mount;
 
 	service_open(&service);
+	open_workspace(&service);
 	mounts = json_object_get(service.plan, "mounts");
 	stages = allocate(json_array_size(mounts) + 1, sizeof(*stages));
 	json_array_foreach (mounts, index, mount)
@@ -199,6 +187,7 @@ int main(void)
 	confine(CONFINE_READ | CONFINE_REMOVE);
 	service_ready(&service);
 	service_wait_for_end();
+	stop_on_signals();
 	for (size_t i = 0; i < count; i++)
 		finish(&stages[i], &tally);
 	report(&service, &tally);

@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <sodium.h>
 #include <string.h>
 
@@ -10,6 +11,17 @@ char *sha256_hex(const char *text)
 
 	crypto_hash_sha256(hash, (const unsigned char *)text, strlen(text));
 	return sodium_bin2hex(allocate(size, 1), size, hash, sizeof(hash));
+}
+
+void bind_name(json_t *variables, const char *name)
+{
+	/* It becomes part of a path and of messages. */
+	for (size_t i = 0; name && (i == 0 || name[i]); i++)
+		if (i == 64 || !(isalnum((unsigned char)name[i]) || (i && strchr("._-", name[i]))))
+			die("\"%s\" cannot be a name; use up to 64 letters, digits and . _ -, "
+			    "starting with a letter or digit",
+			    name);
+	bind_variable(variables, "name", name ? name : "");
 }
 
 void bind_target(json_t *variables, const char *target)

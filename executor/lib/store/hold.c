@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "executor/lib/host/watched.h"
 #include "executor/lib/store/stage.h"
 
 /* In a git directory, each with all that is below it. */
@@ -109,24 +110,39 @@ static bool is_git_code(const struct change *c, const int parents[2])
 	return *rest ? !is_git_data(c) : !stays_a_directory(c);
 }
 
-/* A link in place of a directory above a watched path decides what that path is. */
-static bool is_watched(const struct stage *stage, const struct change *c)
-{
-	size_t length = strlen(c->path);
-	const char *path;
-	json_t *unused;
-
-	json_object_foreach (stage->watched, path, unused)
-		if (!*path || (strncasecmp(path, c->path, length) == 0 &&
-			       (!path[length] || (path[length] == '/' && S_ISLNK(c->staged.mode)))))
-			return true;
-	return false;
-}
-
-void change_hold(const struct stage *stage, struct change *change, const int parents[2])
+void change_hold(struct change *change, const int parents[2])
 {
 	change->git_top = find_git_top(change, parents);
-	change->held = change->parent->held;
-	if (!change->held && (is_watched(stage, change) || is_git_code(change, parents)))
-		change->held = strlen(change->path);
+	change->held = change->parent->held || is_git_code(change, parents);
+}
+
+/* A link in place of a directory above a watched path decides what that path is. */
+bool stage_watches(struct stage *stage, const char *path, bool is_link)
+{
+	AUTO_FREE char *whole = format("%s/%s", stage->root, path);
+
+	if (!stage->found) {
+		json_auto_t *roots = json_pack("[o]", json_string_nocheck(stage->root));
+
+		stage->found = watched_find(stage->watched, roots);
+	}
+	return watched_covers(stage->found, whole) ||
+	       (is_link && watched_leads_through(stage->found, whole));
+}
+
+static bool any_differs(const struct change *top)
+{
+	while (top && !top->differs)
+		top = change_next(top);
+	return top;
+}
+
+/* Finding what is watched may cost a walk of the project, which a run without changes is spared. */
+void changes_hold_watched(struct stage *stage, struct change *top)
+{
+	if (!any_differs(top))
+		return;
+	for (struct change *c = top->children; c && !stop_requested; c = change_next(c))
+		c->held = c->held || c->parent->held ||
+			  stage_watches(stage, c->path, S_ISLNK(c->staged.mode));
 }

@@ -1,9 +1,10 @@
 /*
- * Steps that must not outlast this process are written down before they are taken, so that the
- * next holder of the lock can undo them:
+ * A sandbox can leave a mode that shuts the owner out. Such an entry is lent the bits that a step
+ * needs. That is written down first, so that the next holder of the lock can restore the mode:
  *
- *	SIDE INODE MODE LENT PATH	an entry was given the mode LENT, so that it could be used
- *	t PATH				a temporary file in the host's directory
+ *	SIDE INODE MODE LENT PATH	an entry was given the mode LENT
+ *	t PATH				a temporary file that version 0.1.0 left in the host's
+ *directory
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -15,60 +16,63 @@
 #include "executor/lib/store/stage.h"
 #include "executor/lib/util/entries.h"
 
-/* Half a record would run into the next one. */
-static bool add(struct stage *stage, const char *record)
-{
-	off_t end = lseek(stage->journal, 0, SEEK_END);
-	int cause;
-
-	if (write_all(stage->journal, record, strlen(record) + 1))
-		return true;
-	cause = errno;
-	if (ftruncate(stage->journal, end) < 0)
-		die("cannot write %s/journal: %m; check that disk", stage->store);
-	errno = cause;
-	return false;
-}
-
-static bool lend(struct stage *stage, enum side side, int parent, const struct change *change,
-		 mode_t needed)
+static bool lend(struct stage *stage, enum side side, int parent, const char *path, mode_t needed)
 {
 	AUTO_FREE char *record = NULL;
 	struct stat status;
 
-	if (fstatat(parent, change->name, &status, AT_SYMLINK_NOFOLLOW) < 0)
+	if (fstatat(parent, basename(path), &status, AT_SYMLINK_NOFOLLOW) < 0)
 		return false;
 	if ((status.st_mode & needed) == needed || status.st_uid != geteuid() || stage->confined ||
+	    S_ISDIR(status.st_mode) != ((needed & S_IXUSR) != 0) ||
 	    (!stage->locked && !stage_lock(stage)))
 		return true;
 	record = format("%d %ju %u %u %s", side, (uintmax_t)status.st_ino, status.st_mode,
-			status.st_mode | needed, change->path);
-	return add(stage, record) &&
-	       fchmodat(parent, change->name, (status.st_mode | needed) & 07777,
+			status.st_mode | needed, path);
+	stage->has_lent = true;
+	return record_append(stage->journal, record) &&
+	       fchmodat(parent, basename(path), (status.st_mode | needed) & 07777,
 			AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+int stage_open_path(struct stage *stage, enum side side, int parent, const char *path,
+		    mode_t needed)
+{
+	if (needed && !lend(stage, side, parent, path, needed))
+		return -1;
+	return needed & S_IXUSR ? openat(parent, basename(path), DIRECTORY_FLAGS)
+				: open_regular(parent, basename(path));
 }
 
 int stage_open_entry(struct stage *stage, enum side side, int parent, const struct change *change,
 		     mode_t needed)
 {
-	if (needed && !lend(stage, side, parent, change, needed))
-		return -1;
-	return needed & S_IXUSR ? openat(parent, change->name, DIRECTORY_FLAGS)
-				: open_regular(parent, change->name);
+	return stage_open_path(stage, side, parent, change->path, needed);
 }
 
-bool journal_add_temporary(struct stage *stage, const char *directory, const char *name)
+int stage_open_parent(struct stage *stage, enum side side, const char *path, mode_t needed)
 {
-	AUTO_FREE char *record = format("t %s%s%s", directory, *directory ? "/" : "", name);
+	AUTO_FREE char *part = format("%s", path);
+	int top = side == STORE ? stage->directory : stage->top[side];
+	int directory = top < 0 ? -1 : fcntl(top, F_DUPFD_CLOEXEC, 0);
 
-	return add(stage, record);
+	if (top < 0)
+		errno = ENOENT;
+	for (char *slash = part; directory >= 0 && (slash = strchr(slash, '/')); *slash++ = '/') {
+		AUTO_CLOSE int above = directory;
+		mode_t bits = S_IRUSR | S_IXUSR | (strchr(slash + 1, '/') ? 0 : needed);
+
+		*slash = '\0';
+		directory = stage_open_path(stage, side, above, part, bits);
+	}
+	return directory;
 }
 
-/* Leaves `path` at its last component. */
-static int open_parent(const struct stage *stage, enum side side, char **path)
+/* Lends nothing, and needs no open top. Leaves `path` at its last component. */
+static int reopen_parent(const struct stage *stage, enum side side, char **path)
 {
-	AUTO_FREE char *upper = format("%s/upper", stage->store);
-	int directory = open(side == UPPER ? upper : stage->root, DIRECTORY_FLAGS);
+	const char *const tops[] = { [HOST] = stage->root, [UPPER] = "upper", [STORE] = "." };
+	int directory = tops[side] ? openat(stage->directory, tops[side], DIRECTORY_FLAGS) : -1;
 
 	while (directory >= 0 && strchr(*path, '/')) {
 		AUTO_CLOSE int above = directory;
@@ -88,16 +92,16 @@ static void undo(const struct stage *stage, char *record)
 
 	if (strncmp(record, "t ", 2) == 0) {
 		record += 2;
-		parent = open_parent(stage, HOST, &record);
+		parent = reopen_parent(stage, HOST, &record);
 		unlinkat(parent, record, 0);
 		return;
 	}
 	for (size_t i = 0; i < FIELDS; i++) {
 		field[i] = strtoull(record, &record, 10);
-		if (*record++ != ' ')
+		if (*record++ != ' ' || field[SIDE] > STORE)
 			return;
 	}
-	parent = open_parent(stage, field[SIDE] == UPPER ? UPPER : HOST, &record);
+	parent = reopen_parent(stage, (enum side)field[SIDE], &record);
 	if (fstatat(parent, record, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
 	    status.st_ino == field[INODE] && status.st_mode == field[LENT] &&
 	    fchmodat(parent, record, field[MODE] & 07777, AT_SYMLINK_NOFOLLOW) < 0)
@@ -108,16 +112,19 @@ void journal_undo(struct stage *stage)
 {
 	AUTO_FREE char *bytes = NULL;
 	size_t length = 0;
+	int cause = errno;
 
-	if (!stage->locked)
+	if (!stage->has_lent)
 		return;
 	if (lseek(stage->journal, 0, SEEK_SET) < 0 ||
 	    !(bytes = read_all(stage->journal, SIZE_MAX, &length)))
 		die("cannot read %s/journal: %m; check that disk", stage->store);
-	for (char *end = memrchr(bytes, '\0', length); end && stage->root;) {
+	for (char *end = memrchr(bytes, '\0', length); end;) {
 		end = memrchr(bytes, '\0', (size_t)(end - bytes));
 		undo(stage, end ? end + 1 : bytes);
 	}
 	if (length && ftruncate(stage->journal, 0) < 0)
 		die("cannot write %s/journal: %m; check that disk", stage->store);
+	stage->has_lent = false;
+	errno = cause;
 }

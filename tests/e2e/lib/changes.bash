@@ -59,7 +59,8 @@ random_trial() {
 		if ((round == 2)); then
 			discard_and_compare "$path"
 		else
-			snugc changes apply "$path"
+			run snugc changes apply "$path"
+			((status == 0)) || assert_contains 'one half of a rename'
 			assert_equal "$(seen_tree)" "$seen"
 		fi
 	done
@@ -69,14 +70,21 @@ random_trial() {
 	chmod -R u+w .
 }
 
-# All other changes stay, but for the deletion of the directories above that path.
+# All other changes stay, but for the old names of renamed files and the directories above these.
 discard_and_compare() {
-	local others='.changes[] | .path as $p | select(($p + "/" | startswith($gone + "/")) or
-		(.status == "deleted" and ($gone | startswith($p + "/"))) | not)' expected
+	local others='def within($top): . + "/" | startswith($top + "/");
+		[$path, (.changes[] | select(.path | within($path)) | .renamed_from // empty)] as $back |
+		.changes[] | .path as $p | select(($p | within($path)) or
+		(.status == "deleted" and any($back[]; within($p))) | not) | del(.renamed_from)'
+	local before expected
 
-	expected=$(snugc changes --json | jq -c --arg gone "$1" "$others")
+	before=$(snugc changes --json)
+	expected=$(jq -c --arg path "$1" "$others" <<<"$before")
 	run snugc changes discard "$1"
 	[[ $output != *'cannot come back alone'* ]] || return 0
 	assert_success
-	assert_equal "$(snugc changes --json | jq -c '.changes[]')" "$expected"
+	assert_equal "$(snugc changes --json | jq -c '.changes[] | del(.renamed_from)')" "$expected"
+	snugc changes undo
+	assert_equal "$(snugc changes --json)" "$before"
+	snugc changes discard "$1"
 }

@@ -53,7 +53,7 @@ load ../lib/changes
 @test "list --json fits its schema" {
 	make_sample
 	review "$SAMPLE_EDITS; mkfifo pipe; touch .envrc \"\$(printf 'not\\377utf')\""
-	echo host >>text
+	sed -i s/^10$/host/ text
 	snugc changes list --json >"$TEST_DIR/list.json"
 	assert_schema changes "$TEST_DIR/list.json"
 	run jq -r '.changes[] | select(.held or .conflict) | .path' "$TEST_DIR/list.json"
@@ -363,7 +363,7 @@ for _ in range(2100): os.mkdir("d"); os.chdir("d")'
 		rm filler
 		snugc changes apply && wc -c <big'
 	assert_success
-	assert_contains 'No space left on device; nothing is lost' 'refused: a big filler old' 2000000
+	assert_contains 'big: No space left on device' 'nothing is lost' 'refused: big filler old' 2000000
 }
 
 @test "a project with a mount inside is refused, and a host directory is moved by copying" {

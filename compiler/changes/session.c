@@ -1,0 +1,75 @@
+/* Opens and scans the stages of one workspace. */
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "compiler/changes/changes.h"
+
+static bool has_lent_modes(const struct workspace *workspace)
+{
+	for (size_t i = 0; i < workspace->count; i++)
+		if (lseek(workspace->stages[i].journal, 0, SEEK_END) > 0)
+			return true;
+	return false;
+}
+
+void session_open(struct session *session, const char *path, bool locked)
+{
+	struct workspace *workspace = &session->workspace;
+
+	workspace_open(workspace, path);
+	/* Only a reader that has to clear up after a crash keeps runs out. */
+	if (!locked && !has_lent_modes(workspace) && !workspace_is_unfinished(path))
+		return;
+	if (!workspace_lock(workspace)) {
+		if (!locked)
+			return;
+		die("the staged changes to %s are in use by a run or by another `snugc changes`; "
+		    "wait for it to end",
+		    session->request.target);
+	}
+	if (workspace_is_unfinished(path)) {
+		action_roll_back(session);
+		warning("an interrupted apply or discard was taken back, and its changes wait again");
+	}
+}
+
+void session_open_tops(const struct session *session, struct stage *stage)
+{
+	const char *target = session->request.target;
+
+	stage->orphaned =
+		(access(stage->root, F_OK) < 0 && (errno == ENOENT || errno == ENOTDIR)) ||
+		(path_within(stage->root, target) &&
+		 workspace_is_orphaned(&session->workspace, target));
+	stage_open_tops(stage);
+}
+
+void session_scan(struct session *session)
+{
+	struct workspace *workspace = &session->workspace;
+
+	session->reviews = allocate(workspace->count + 1, sizeof(*session->reviews));
+	for (struct stage *stage = workspace->stages; stage < workspace->stages + workspace->count;
+	     stage++) {
+		struct review *review = &session->reviews[session->count];
+
+		if (!stage->root)
+			continue;
+		session_open_tops(session, stage);
+		*review = session->request;
+		review->stage = stage;
+		review->top = stage_scan(stage);
+		changes_find_renames(review);
+		choose_named(review);
+		session->count++;
+	}
+}
+
+void session_close(struct session *session)
+{
+	FOR_REVIEWS(review, session)
+	changes_free(review->top);
+	free(session->reviews);
+	workspace_close(&session->workspace);
+}
