@@ -42,6 +42,8 @@ void distrust_current_directory(void)
 	if (here && !path_within("/usr/bin", here) && !path_within("/usr/sbin", here))
 		json_array_append_new(avoided, json_string_nocheck(here));
 	host_path_restrict(avoided);
+	/* The snugx of a trial knows only its own target. */
+	host_path_clean();
 }
 
 static json_t *result_of(const struct check *check, const char *status, struct finding finding)

@@ -82,7 +82,7 @@ json_t *host_variables_withheld(void)
 	return withheld;
 }
 
-static void clean_path(void)
+void host_path_clean(void)
 {
 	AUTO_FREE char *entries = copy_path();
 	AUTO_FREE char *kept = allocate(strlen(entries) + 1, 1);
@@ -103,7 +103,7 @@ void host_environment_clean(void)
 
 	FOR_EACH (name, withheld)
 		unsetenv(json_string_value(name));
-	clean_path();
+	host_path_clean();
 }
 
 /* A script in ~/.local/bin may name the Python of a project's virtual environment. */

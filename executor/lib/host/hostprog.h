@@ -19,7 +19,9 @@ char *host_text_writable_path(const char *text);
 json_t *host_variables_withheld(void);
 /* Like setenv, for a value of snug's own making, which is never withheld. */
 void host_variable_set(const char *name, const char *value);
-/* Takes those variables out of this process's environment, and such entries out of its PATH. */
+/* Takes such entries out of this process's PATH. */
+void host_path_clean(void);
+/* The same, and takes those variables out of its environment. */
 void host_environment_clean(void);
 
 /*
