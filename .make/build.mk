@@ -94,8 +94,13 @@ $(BUILD)/gen/builtins.inc: $(wildcard stdlib-profiles stdlib-profiles/*.toml) | 
 		printf '{ "%s",\n' "$$(basename $$file .toml)"; $(AS_C_STRING) $$file; echo '},'; \
 	done >$@
 
-$(BUILD)/gen/apparmor.inc: executor/snugx/snugx.apparmor | $(READY)
-	$(AS_C_STRING) $< >$@
+# AppArmor lets only a literal name override the rule for all programs. The profile has rules of
+# their own for pasta and engine, and selftest runs as a sandbox's command.
+LISTED_HELPERS = $(sort $(filter-out pasta selftest,$(HELPERS)))
+PRINT_PROFILE = sed "s/@HELPERS@/$$(echo $(LISTED_HELPERS) | tr ' ' ,)/" executor/snugx/snugx.apparmor
+
+$(BUILD)/gen/apparmor.inc: executor/snugx/snugx.apparmor executor/helpers | $(READY)
+	$(PRINT_PROFILE) | $(AS_C_STRING) >$@
 
 $(BASE): $(call objects,$(sort $(shell find executor/lib -name '*.c'))) $(LLHTTP)
 	rm -f $@ && $(AR) qcs $@ $^

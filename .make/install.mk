@@ -16,7 +16,7 @@ install: all
 	install -D -m 644 -t "$(TOP)/share/man/man5" docs/man/*.5
 	install -D -m 644 -t "$(TOP)/share/snug/schema" schema/*.json
 	install -D -m 644 -t "$(TOP)/share/snug/schema/services" schema/services/*.json
-	sed 's|@SNUGX@|$(PREFIX)/bin/snugx|' executor/snugx/snugx.apparmor | \
+	$(PRINT_PROFILE) | sed 's|@PREFIX@|$(PREFIX)|g' | \
 		install -D -m 644 /dev/stdin "$(TOP)/share/snug/apparmor/snugx"
 	install -D -m 644 docs/completions/snug.zsh "$(ZSH_COMPLETIONS)/_snug"
 	set -e; for command in $(COMMANDS); do \

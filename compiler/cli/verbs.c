@@ -25,7 +25,7 @@ const struct verb verbs[] = {
 	{ "engine", verb_engine, "list [--json] [DIR] | gc [--all | DIR]", "show the container stores and their sizes, or remove them" },
 
 	{ "doctor", verb_doctor, "[--json]", "try each mechanism on this host, and give the cure for any that fails" },
-	{ "fix", verb_fix, "apparmor | subuid  [-w]", "print what the host lacks, or with -w write it" },
+	{ "fix", verb_fix, "[apparmor | subuid] [-w]", "show the changes that this host needs from root, or with -w make them" },
 	{ "selftest", verb_selftest, "[--json] [SELECT | PLAN]", "start a sandbox, and measure each layer from inside" },
 
 	{ "help", verb_help, "[VERB | keys]", "show this, a verb's usage, or the profile keys" },

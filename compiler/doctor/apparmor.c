@@ -1,4 +1,4 @@
-/* snugc fix apparmor: the profile that lets this installation's snugx make user namespaces. */
+/* snugc fix apparmor: the profile that lets this installation make user namespaces. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,9 +8,11 @@
 #include "compiler/host/save.h"
 #include "compiler/profile/templates.h"
 #include "executor/lib/host/hostprog.h"
+#include "executor/lib/util/buffer.h"
 
 #define PROFILE_FILE "/etc/apparmor.d/snugx"
-#define PLACEHOLDER "@SNUGX@"
+#define LOADED_PROFILES "/sys/kernel/security/apparmor/profiles"
+#define PLACEHOLDER "@PREFIX@"
 
 static const char template[] =
 #include "apparmor.inc"
@@ -43,18 +45,6 @@ static void warn_unless_roots(const char *snugx)
 		}
 }
 
-/* Root's PATH has these directories, but an ordinary user's may not. */
-static char *find_parser(void)
-{
-	static const char *const names[] = { "apparmor_parser", "/usr/sbin/apparmor_parser",
-					     "/sbin/apparmor_parser" };
-	char *found = NULL;
-
-	for (size_t i = 0; i < ARRAY_LEN(names) && !found; i++)
-		found = host_program_find(names[i]);
-	return found;
-}
-
 static bool parser_accepts(const char *const argv[], const char *input, const char *otherwise)
 {
 	struct host_result result = host_program_run(argv, input);
@@ -73,7 +63,7 @@ static bool parser_accepts(const char *const argv[], const char *input, const ch
 /* A file that does not parse would make AppArmor's service fail at every boot. */
 static bool install(const char *profile)
 {
-	AUTO_FREE char *parser = find_parser();
+	AUTO_FREE char *parser = find_admin_program("apparmor_parser");
 
 	if (!parser) {
 		warning("there is no apparmor_parser, so AppArmor is not the cause; run `snugc doctor`");
@@ -93,12 +83,48 @@ static bool install(const char *profile)
 			      PROFILE_FILE " is written, but not loaded: restart the machine");
 }
 
+static char *make_profile(const char *snugx)
+{
+	AUTO_FREE char *prefix = format("%s", snugx);
+	struct buffer profile = { 0 };
+	const char *rest = template;
+
+	/* Drops "/bin/snugx". */
+	for (int i = 0; i < 2 && *prefix; i++)
+		*strrchr(prefix, '/') = '\0';
+	for (const char *place; (place = strstr(rest, PLACEHOLDER));) {
+		buffer_add(&profile, rest, (size_t)(place - rest));
+		buffer_add(&profile, prefix, strlen(prefix));
+		rest = place + strlen(PLACEHOLDER);
+	}
+	buffer_add(&profile, rest, strlen(rest) + 1);
+	return (char *)profile.data;
+}
+
+bool apparmor_restricts_namespaces(void)
+{
+	return setting_is("kernel.apparmor_restrict_unprivileged_userns", "1");
+}
+
+/* Only root can see which profiles are loaded. */
+bool needs_apparmor(void)
+{
+	if (!apparmor_restricts_namespaces())
+		return false;
+
+	AUTO_FREE char *snugx = find_snugx();
+	AUTO_FREE char *wanted = make_profile(snugx);
+	AUTO_FREE char *written = file_text(PROFILE_FILE);
+	AUTO_FREE char *loaded = file_text(LOADED_PROFILES);
+
+	return !written || strcmp(written, wanted) != 0 ||
+	       (loaded && !strstr(loaded, "snugx-command ("));
+}
+
 int fix_apparmor(bool apply)
 {
 	AUTO_FREE char *snugx = find_snugx();
-	const char *place = strstr(template, PLACEHOLDER);
-	AUTO_FREE char *profile = format("%.*s%s%s", (int)(place - template), template, snugx,
-					 place + strlen(PLACEHOLDER));
+	AUTO_FREE char *profile = make_profile(snugx);
 
 	warn_unless_roots(snugx);
 	if (!apply)

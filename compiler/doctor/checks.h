@@ -2,6 +2,8 @@
 #ifndef SNUG_DOCTOR_CHECKS_H
 #define SNUG_DOCTOR_CHECKS_H
 
+#include <pwd.h>
+
 #include "executor/lib/util/util.h"
 
 /* `cure` is NULL if the mechanism works. `detail` is what was seen, or the cause. */
@@ -19,6 +21,12 @@ typedef struct finding check_function(void);
 /* Prints what it would change. With `apply` it makes the change. Returns the exit status. */
 typedef int fix_function(bool apply);
 
+/* The command that applies the cures, with this snugc's path: sudo has a PATH of its own. */
+const char *fix_command(void);
+
+/* Whom a fix is for: this user, or the one who ran sudo. NULL for root itself. */
+const struct passwd *find_caller(void);
+
 /* Keeps the checks and fixes from running a program out of the project that the user is in. */
 void distrust_current_directory(void);
 
@@ -35,14 +43,46 @@ const char *trial_base(void);
 const char *scratch_make(void);
 void scratch_remove(const char *directory);
 
-/* host.c, features.c, apparmor.c */
+/* Like trial, but runs `script` with sh. */
+const char *trial_of(const char *lines, const char *script);
+
+/* system.c. Each returns allocated memory. */
+/* NULL if the file cannot be read. */
+char *file_text(const char *path);
+/* "" if the file cannot be read. */
+char *first_line(const char *path);
+/* Looks on PATH, and in the directories that only root's PATH has. NULL if it is absent. */
+char *find_admin_program(const char *name);
+
+/* settings.c: the kernel's, named as sysctl names them. */
+#define ENOUGH_NAMESPACES "15000"
+char *setting_value(const char *name);
+bool setting_is(const char *name, const char *value);
+/* The advice to set it by hand. */
+const char *raise_setting(const char *name, const char *value);
+bool needs_settings(void);
+fix_function fix_settings;
+
+/* host.c, features.c */
 check_function check_kernel, check_namespaces, check_proc, check_seccomp;
-check_function check_profiles, check_defaults, check_overlay, check_landlock, check_tun,
-	check_pasta;
+check_function check_profiles, check_defaults, check_overlay, check_landlock, check_pasta,
+	check_perf, check_nesting;
+
+/* tun.c */
+#define TUN "/dev/net/tun"
+#define OR_A_LIST "; allow_hosts works without it"
+check_function check_tun;
+bool needs_tun(void);
+fix_function fix_tun;
+
+/* apparmor.c */
+bool apparmor_restricts_namespaces(void);
+bool needs_apparmor(void);
 fix_function fix_apparmor;
 
-/* engine.c, subuid.c */
+/* containers.c, subuid.c */
 check_function check_podman, check_podman_helpers, check_subordinate_ids;
+bool needs_subuid(void);
 fix_function fix_subuid;
 
 #endif

@@ -31,6 +31,8 @@ static const struct check {
 	{ "podman", check_podman, "containers", false },
 	{ "podman-helpers", check_podman_helpers, "containers", false },
 	{ "subordinate-ids", check_subordinate_ids, "containers", false },
+	{ "perf", check_perf, "@perf", false },
+	{ "nesting", check_nesting, "@nesting", true },
 };
 
 void distrust_current_directory(void)

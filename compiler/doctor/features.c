@@ -1,7 +1,8 @@
 /* The user's own set-up, and what only some profiles need of the host. */
 #include <errno.h>
-#include <fcntl.h>
+#include <linux/perf_event.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -10,8 +11,7 @@
 #include "compiler/profile/load.h"
 #include "executor/lib/host/hostprog.h"
 
-#define TUN "/dev/net/tun"
-#define OR_A_LIST "; allow_hosts works without it"
+#define PARANOID "kernel.perf_event_paranoid"
 
 struct finding check_profiles(void)
 {
@@ -70,22 +70,6 @@ struct finding check_landlock(void)
 	};
 }
 
-struct finding check_tun(void)
-{
-	int cause;
-
-	if (open(TUN, O_RDWR | O_CLOEXEC) >= 0)
-		return (struct finding){ TUN " can be opened", NULL };
-	cause = errno;
-	return (struct finding){
-		format("cannot open " TUN ": %m"),
-		cause == EACCES
-			? "run `sudo chmod 666 " TUN "`, which is its usual mode" OR_A_LIST
-			: "run `sudo modprobe tun`, or start the container with `--device " TUN
-			  "`" OR_A_LIST
-	};
-}
-
 struct finding check_pasta(void)
 {
 	const char *pasta = host_program_find("pasta"), *refusal;
@@ -103,4 +87,40 @@ struct finding check_pasta(void)
 			: "upgrade the package passt, and look in `journalctl -k` for a denial "
 			  "by AppArmor or SELinux" OR_A_LIST
 	};
+}
+
+/* This is the least that a profiler asks for: its own time, outside the kernel. */
+struct finding check_perf(void)
+{
+	struct perf_event_attr counter = { .type = PERF_TYPE_SOFTWARE,
+					   .size = sizeof(counter),
+					   .config = PERF_COUNT_SW_TASK_CLOCK,
+					   .exclude_kernel = 1,
+					   .exclude_hv = 1 };
+	const char *level = setting_value(PARANOID);
+
+	if (syscall(SYS_perf_event_open, &counter, 0, -1, -1, 0) >= 0)
+		return (struct finding){ "a program can profile itself", NULL };
+	if (errno == EACCES && strtol(level, NULL, 10) > 2)
+		return (struct finding){
+			format(PARANOID " is %s, which denies perf to every ordinary user", level),
+			raise_setting(PARANOID, "2")
+		};
+	return (struct finding){ format("perf_event_open fails: %m"),
+				 "use a kernel with CONFIG_PERF_EVENTS, outside any container" };
+}
+
+struct finding check_nesting(void)
+{
+	const char *refusal = trial_of(format("%sinclude = [\"@nesting\"]", trial_base()),
+				       "unshare --user --mount true");
+
+	if (!refusal)
+		return (struct finding){ "a sandbox can make namespaces of its own", NULL };
+	if (apparmor_restricts_namespaces())
+		return (struct finding){
+			"AppArmor gives a namespace that the command makes no capabilities",
+			"switch off the program's own sandbox, as with Chromium's --no-sandbox"
+		};
+	return (struct finding){ refusal, "mend what this message names" };
 }

@@ -24,27 +24,9 @@
 	"in a systemd service, remove RestrictNamespaces= and "                                    \
 	"SystemCallFilter="
 
-static const char *first_line(const char *path)
+static const char *switch_on(const char *setting, const char *value)
 {
-	AUTO_CLOSE int fd = open(path, O_RDONLY | O_CLOEXEC);
-	size_t length;
-	char *text = fd < 0 ? NULL : read_all(fd, 4096, &length);
-
-	if (text)
-		text[strcspn(text, "\n")] = '\0';
-	return text ? text : "";
-}
-
-static bool setting_is(const char *name, const char *value)
-{
-	return strcmp(first_line(format("/proc/sys/%s", name)), value) == 0;
-}
-
-static const char *raise_setting(const char *name, const char *value)
-{
-	return format("run `sudo sysctl -w %s=%s`, and keep that setting in "
-		      "/etc/sysctl.d/60-snug.conf",
-		      name, value);
+	return format("run `%s`; or %s", fix_command(), raise_setting(setting, value));
 }
 
 /* An old kernel and an old filter both answer ENOSYS. Only the release tells them apart. */
@@ -98,23 +80,23 @@ static struct finding blame_for_denial(const char *step, int cause, bool filtere
 			"this is a snug sandbox, which denies new user namespaces",
 			"run snug on the host; for a program with a sandbox of its own, use `-p @nesting`"
 		};
-	if (setting_is("kernel/unprivileged_userns_clone", "0"))
+	if (setting_is("kernel.unprivileged_userns_clone", "0"))
 		return (struct finding){ "user namespaces are switched off for ordinary users",
-					 raise_setting("kernel.unprivileged_userns_clone", "1") };
+					 switch_on("kernel.unprivileged_userns_clone", "1") };
 	if (filtered)
 		return (struct finding){ format("a container's seccomp filter forbids them (%s)",
 						seen),
 					 LOOSEN_SECCOMP };
-	if (strstr(label, "(enforce)") && !strstr(label, "unprivileged_userns"))
+	if (strstr(label, "(enforce)") && !strstr(label, "unprivileged_userns") &&
+	    !strstr(label, "snugx-helper"))
 		return (struct finding){
 			format("the AppArmor profile %s forbids them (%s)", label, seen),
 			"start the container with `--security-opt apparmor=unconfined`"
 		};
-	if (setting_is("kernel/apparmor_restrict_unprivileged_userns", "1"))
+	if (apparmor_restricts_namespaces())
 		return (struct finding){
 			format("AppArmor restricts user namespaces, as on Ubuntu (%s)", seen),
-			format("run `sudo %s fix apparmor -w`, which allows them to snugx alone",
-			       realpath("/proc/self/exe", NULL))
+			format("run `%s`, which allows them to snug alone", fix_command())
 		};
 	return (struct finding){ seen,
 				 "leave any chroot, where the kernel allows no user namespace; "
@@ -125,15 +107,15 @@ static struct finding blame_for_namespace(const char *kind, int cause)
 {
 	const char *limit = format("max_%s_namespaces", kind);
 
-	if (cause == ENOSPC && setting_is(format("user/%s", limit), "0"))
+	if (cause == ENOSPC && setting_is(format("user.%s", limit), "0"))
 		return (struct finding){ format("%s namespaces are switched off", kind),
-					 raise_setting(format("user.%s", limit), "15000") };
+					 switch_on(format("user.%s", limit), ENOUGH_NAMESPACES) };
 	if (cause == ENOSPC)
 		return (struct finding){
 			format("no more %s namespaces are allowed, here or outside this container",
 			       kind),
 			format("end some sandboxes; or on the host, %s",
-			       raise_setting(format("user.%s", limit), "15000"))
+			       raise_setting(format("user.%s", limit), ENOUGH_NAMESPACES))
 		};
 	if (cause == EINVAL)
 		return (struct finding){

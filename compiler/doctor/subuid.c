@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "compiler/doctor/checks.h"
+#include "executor/lib/host/hostprog.h"
 #include "executor/lib/host/subids.h"
 
 enum { USUAL_FIRST = 100000, USUAL_COUNT = 65536, LEAST_COUNT = 1000, NOBODY = 65534 };
@@ -122,15 +123,25 @@ static bool fix_file(enum id_kind kind, const struct passwd *user, bool apply, b
 	return true;
 }
 
+/* Only containers use them. */
+bool needs_subuid(void)
+{
+	AUTO_FREE char *podman = host_program_find("podman");
+	const struct passwd *user = find_caller();
+
+	return podman && user &&
+	       (!subids_find(USER_IDS, user->pw_name, user->pw_uid).usable.count ||
+		!subids_find(GROUP_IDS, user->pw_name, user->pw_uid).usable.count);
+}
+
 int fix_subuid(bool apply)
 {
-	const char *caller = getuid() == 0 ? getenv("SUDO_USER") : NULL;
-	const struct passwd *found = caller ? getpwnam(caller) : getpwuid(getuid());
+	const struct passwd *found = find_caller();
 	AUTO_FREE char *name = NULL;
 	struct passwd user;
 	bool lacking = false;
 
-	if (!found || found->pw_uid == 0) {
+	if (!found) {
 		warning("cannot tell whose ids to mend; run it as that user, or through their sudo");
 		return 1;
 	}

@@ -69,10 +69,11 @@ static json_t *compile_alone(const char *scratch, const char *target, const char
 	return c.plan;
 }
 
-_Noreturn static void become_sandbox(const char *scratch, const char *lines, int messages)
+_Noreturn static void become_sandbox(const char *scratch, const char *lines, const char *script,
+				     int messages)
 {
 	const char *target = format("%s/project", scratch);
-	char *command[] = { "/bin/sh", "-c", ":", NULL };
+	char *command[] = { "/bin/sh", "-c", (char *)script, NULL };
 	int null = open("/dev/null", O_RDWR | O_CLOEXEC);
 	json_t *plan;
 
@@ -103,7 +104,7 @@ static const char *first_cause(int messages, int status)
 	return text;
 }
 
-const char *trial(const char *lines)
+const char *trial_of(const char *lines, const char *script)
 {
 	AUTO_CLOSE int messages = memfd_create("messages", MFD_CLOEXEC);
 	const char *scratch = scratch_make();
@@ -111,12 +112,17 @@ const char *trial(const char *lines)
 	int status;
 
 	if (pid == 0)
-		become_sandbox(scratch, lines, messages);
+		become_sandbox(scratch, lines, script, messages);
 	status = pid < 0 ? -1 : host_program_wait(pid);
 	scratch_remove(scratch);
 	if (pid < 0)
 		return "no process could be started";
 	return status ? first_cause(messages, status) : NULL;
+}
+
+const char *trial(const char *lines)
+{
+	return trial_of(lines, ":");
 }
 
 const char *trial_base(void)

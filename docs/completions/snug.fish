@@ -32,7 +32,7 @@ function __snug_verbs
         diff 'show how two plans differ in meaning' \
         doctor 'try what snug needs of this host' \
         engine 'list or remove container stores' \
-        fix 'print or install what the host lacks' \
+        fix 'show or make the changes that this host needs' \
         guard 'show or accept what @guard has found' \
         help 'show a summary' \
         key 'manage signers' \
@@ -80,7 +80,7 @@ for program in snug snugc
     $c -n '__snug_verb changes' -l force -d 'overwrite what the host has changed'
     $c -n '__snug_verb engine' -l all -d 'every store'
     $c -n '__snug_verb guard' -l accept -d 'acknowledge the findings'
-    $c -n '__snug_verb fix' -s w -d 'install it'
+    $c -n '__snug_verb fix' -s w -d 'make the changes'
     $c -n '__snug_verb changes; and __snug_at 2' -f -a 'list diff apply discard undo recover'
     $c -n '__snug_verb engine; and __snug_at 2' -f -a 'list gc'
     $c -n '__snug_verb fix; and __snug_at 2' -f -a 'apparmor subuid'

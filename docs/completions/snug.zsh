@@ -23,7 +23,7 @@ _snug_verbs() {
 		'diff:show how two plans differ in meaning'
 		'doctor:try what snug needs of this host'
 		'engine:list or remove container stores'
-		'fix:print or install what the host lacks'
+		'fix:show or make the changes that this host needs'
 		'guard:show or accept what @guard has found'
 		'help:show a summary'
 		'key:manage signers'
@@ -73,7 +73,7 @@ _snug() {
 	diff) _arguments $json '--markdown[for a pull request]' ': :' ':old plan:_files' ':new plan:_files' ;;
 	engine) _arguments $json '--all[every store]' ': :' ':action:(list gc)' ':directory:_files -/' ;;
 	guard) _arguments $json '--accept[acknowledge the findings]' ': :' ':directory:_files -/' ;;
-	fix) _arguments '-w[install it]' ': :' ':what:(apparmor subuid)' ;;
+	fix) _arguments '-w[make the changes]' ': :' '::what:(apparmor subuid)' ;;
 	help) _arguments ': :' ':verb:_snug_verbs' ;;
 	key) _arguments $json ': :' ':action:(show list trust untrust)' ':public key:_files' ;;
 	learn) _arguments $select $json ': :' ':directory:_files -/' ;;

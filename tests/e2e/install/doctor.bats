@@ -73,7 +73,7 @@ diagnose() {
 		'mount -t tmpfs none /proc/sys/kernel
 		echo 1 >/proc/sys/kernel/apparmor_restrict_unprivileged_userns' \
 		strace -f -o /dev/null -e trace=mount -e inject=mount:error=EACCES
-	assert_contains 'AppArmor restricts' "sudo $BUILD/bin/snugc fix apparmor -w"
+	assert_contains 'AppArmor restricts' "sudo $BUILD/bin/snugc fix -w"
 }
 
 @test "doctor: a container's seccomp filter forbids namespaces, or mounting" {
@@ -176,8 +176,20 @@ diagnose() {
 	assert_success
 	assert_contains "profile snugx \"$BUILD/bin/snugx\"" 'userns,'
 	# AppArmor 3 restricts no user namespace, and has no words for it.
-	[[ -e /etc/apparmor.d/abi/4.0 ]] || output=$(grep -v userns, <<<"${output/abi\/4.0/abi/3.0}")
+	if [[ ! -e /etc/apparmor.d/abi/4.0 ]]; then
+		output=$(sed -E 's|abi/4.0|abi/3.0|; s/(userns|mqueue|io_uring),//g' <<<"$output")
+		output=${output/flags=(unconfined)/}
+	fi
 	apparmor_parser --skip-kernel-load --skip-cache <<<"$output"
+}
+
+@test "the AppArmor profile has a rule for each program in libexec/snug but selftest" {
+	local named program
+
+	named=$(snugc fix apparmor | sed -nE 's,.*/libexec/snug/\{?([^}"]*)\}?" [pu]x.*,\1,p' | tr , '\n')
+	for program in "$BUILD"/libexec/snug/*; do
+		[[ $program == */selftest ]] || grep -qx "${program##*/}" <<<"$named" || fail "$program"
+	done
 }
 
 @test "fix apparmor refuses a path that is a pattern, and warns of one that is not root's" {
@@ -190,6 +202,33 @@ diagnose() {
 	run "$HOME/a*/bin/snugc" fix apparmor
 	assert_status 65
 	refute_contains 'profile snugx'
+}
+
+@test "fix shows what this host needs and nothing else, and changes nothing without root" {
+	local settings='mount -t tmpfs none /proc/sys/kernel; mount -t tmpfs none /proc/sys/user'
+
+	run on_host_with "$settings" env PATH="$BUILD/bin" snugc fix -w
+	assert_success
+	assert_contains 'needs nothing'
+
+	settings+='; echo 0 >/proc/sys/user/max_net_namespaces; echo 7 >/proc/sys/user/max_pid_namespaces'
+	run on_host_with "$settings" env PATH="$BUILD/bin" snugc fix
+	assert_success
+	assert_contains 'user.max_net_namespaces = 15000' "sudo $BUILD/bin/snugc fix -w"
+	refute_contains max_pid AppArmor subordinate tun
+
+	settings+='; echo 1 >/proc/sys/kernel/apparmor_restrict_unprivileged_userns'
+	run on_host_with "$settings" env PATH="$BUILD/bin" snugc fix -w
+	assert_status 1
+	assert_contains max_net_namespaces 'profile snugx ' 'nothing was changed'
+}
+
+@test "doctor: perf_event_paranoid denies perf" {
+	run --separate-stderr on_host_with \
+		'mount -t tmpfs none /proc/sys/kernel; echo 3 >/proc/sys/kernel/perf_event_paranoid' \
+		python3 "$ROOT/tests/e2e/lib/filtered.py" EACCES perf_event_open snugc doctor --json
+	finding perf
+	assert_contains 'failed: kernel.perf_event_paranoid is 3' 'sysctl -w kernel.perf_event_paranoid=2'
 }
 
 @test "fix names the fixes that there are" {

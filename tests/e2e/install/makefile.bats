@@ -50,7 +50,7 @@ mock() {
 	PATH=$HOME/prefix/bin:/usr/bin:/bin run sh -ec 'snugc selftest; snug -p @git . -- uname -n'
 	assert_success
 	assert_equal "${lines[-1]}" snug
-	grep -qF "\"$HOME/prefix/bin/snugx\"" "$HOME/prefix/share/snug/apparmor/snugx"
+	"$HOME/prefix/bin/snugc" fix apparmor | cmp - "$HOME/prefix/share/snug/apparmor/snugx"
 	ls "$HOME"/prefix/share/{man/man1/snugc.1,man/man5/snug-plan.5,snug/schema/plan.schema.json}
 
 	touch "$HOME/prefix/bin/other"

@@ -40,3 +40,18 @@ parser_that() {
 	assert_status 1
 	assert_contains sudo
 }
+
+@test "fix -w replaces an older profile where AppArmor restricts, and then has nothing to do" {
+	local host=(unshare --mount sh -ec 'mount -t tmpfs none /proc/sys/kernel
+		mount -t tmpfs none /proc/sys/user; mount -t tmpfs none /sys/kernel
+		echo "$0" >/proc/sys/kernel/apparmor_restrict_unprivileged_userns; PATH=$1; exec snugc fix -w')
+
+	parser_that 'exit 0'
+	echo 'profile snugx flags=(unconfined) { userns, }' >/etc/apparmor.d/snugx
+	run "${host[@]}" 0 "$TEST_DIR/bin:$BUILD/bin"
+	assert_contains 'needs nothing'
+	"${host[@]}" 1 "$TEST_DIR/bin:$BUILD/bin"
+	grep -q 'deny capability' /etc/apparmor.d/snugx
+	run "${host[@]}" 1 "$TEST_DIR/bin:$BUILD/bin"
+	assert_contains 'needs nothing'
+}
