@@ -7,7 +7,7 @@ ZSH_COMPLETIONS = $(TOP)/share/zsh/site-functions
 FISH_COMPLETIONS = $(TOP)/share/fish/vendor_completions.d
 COMMANDS = snug snugc snugx
 
-.PHONY: install uninstall dist
+.PHONY: install uninstall dist deb
 install: all
 	install -D -t "$(TOP)/bin" $(PROGRAMS)
 	ln -sf snugc "$(TOP)/bin/snug"
@@ -37,3 +37,6 @@ uninstall:
 dist:
 	@mkdir -p $(BUILD)
 	git archive --prefix=snug-$(VERSION)/ -o $(BUILD)/snug-$(VERSION).tar.gz HEAD
+
+deb:
+	@.make/deb $(BUILD) $(VERSION)
