@@ -1,0 +1,49 @@
+#!/usr/bin/env bats
+# The profile for Ubuntu, enforced by a Debian kernel. Debian does not restrict user namespaces, so
+# this shows what the profile takes away and that snug works under it, but not that Ubuntu starts.
+load ../e2e/lib/common
+load guest
+
+load_profile() {
+	[[ -e /etc/apparmor.d/abi/4.0 ]] || skip "needs AppArmor 4"
+	undo 'apparmor_parser --remove /etc/apparmor.d/snugx; rm /etc/apparmor.d/snugx'
+	sudo "$BUILD/bin/snugc" fix apparmor -w
+}
+
+@test "under the profile, a namespace that @nesting makes has no capabilities" {
+	local nested=(unshare --user --map-root-user --mount mount -t tmpfs none /tmp)
+
+	snug -p @nesting . -- "${nested[@]}"
+	load_profile
+	run snug -p @nesting . -- cat /proc/self/attr/current
+	assert_contains snugx-command
+	run snug -p @nesting . -- "${nested[@]}"
+	assert_failure
+	assert_contains unshare:
+}
+
+@test "under the profile, a command at a helper's path does not get a helper's permission" {
+	profile programs "ro = [\"$BUILD\"]"
+	run snug -p programs . -- "$BUILD/libexec/snug/pasta"
+	refute_contains 'Operation not permitted'
+	load_profile
+	run snug -p programs . -- "$BUILD/libexec/snug/pasta"
+	assert_status 126
+	assert_contains 'Operation not permitted'
+}
+
+@test "under the profile, the helpers and snugc's own namespace work, with no denial" {
+	load_profile
+	git init -q .
+	profile listed 'allow_hosts = ["example.org"]'
+	compile_and_run
+	snug -p listed,@git,@guard . -- git status
+	snug -p @target-review . -- touch staged
+	snugc changes apply
+	script -qec 'snug -p @target-scratch . -- tty' /dev/null
+	snugc selftest
+	refute pgrep -x 'pas(ta|st).*'
+	refute_denials
+	run snugc doctor
+	assert_contains 'ok       subordinate-ids' 'missing  nesting'
+}

@@ -1,0 +1,34 @@
+#!/usr/bin/env bats
+# What a user of a stock system meets first. CI runs this file, so it must stay short.
+load ../e2e/lib/common
+load guest
+
+@test "the guest has systemd, AppArmor, a real session and no network device" {
+	assert_equal "$(</proc/1/comm)" systemd
+	[[ $(</proc/self/cgroup) == */user-1000.slice/session-*.scope ]]
+	sudo grep -q '^passt (enforce)' /sys/kernel/security/apparmor/profiles
+	assert_equal "$(ls /sys/class/net)" lo
+}
+
+@test "the package installs, @net starts with no cure and no denial, and removal leaves nothing" {
+	compgen -G '/run/snug-guest/*.deb' || skip "the package is built only on a host of the same release"
+	undo 'dpkg --purge snug'
+	sudo apt-get install -y -qq /run/snug-guest/snug_*.deb
+	PATH=/usr/bin compile_and_run
+	refute_denials
+	run sudo /usr/bin/snugc fix -w
+	assert_contains 'needs nothing'
+	man -w snug snugc snugx snug-profile snug-plan
+	ls /usr/share/{snug/apparmor/snugx,bash-completion/completions/snug,zsh/vendor-completions/_snug}
+	sudo dpkg --purge snug
+	assert_equal "$(find /etc/apparmor.d /usr/{bin,libexec,share} -maxdepth 1 -name 'snug*')" ''
+}
+
+@test "a throw-away overlay shows the host's files, warns of nothing and keeps no write" {
+	echo before >file
+	mkdir -p ~/.cargo/registry && echo cached >~/.cargo/registry/crate
+	run snug -p @target-scratch,@rust . -- sh -ec 'echo unkept >>file; cat file ~/.cargo/registry/crate'
+	assert_output $'before\nunkept\ncached'
+	assert_equal "$(<file)" before
+	assert_equal "$(grep -rls unkept "$TEST_DIR")" ''
+}
