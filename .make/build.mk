@@ -41,14 +41,14 @@ objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 helper_sources = $(sort $(wildcard executor/helpers/$(1)/*.c executor/helpers/$(1)/*/*.c))
 
 HELPERS := $(patsubst executor/helpers/%/main.c,%,$(wildcard executor/helpers/*/main.c))
-EXECUTOR_SOURCES := $(sort $(shell find executor/snugx executor/engine -name '*.c'))
+EXECUTOR_SOURCES := $(sort $(shell find executor/snugx -name '*.c'))
 COMPILER_SOURCES := $(sort $(shell find compiler -name '*.c'))
 GRAMMAR = $(call objects,$(wildcard grammar/*.c)) $(BUILD)/gen/parser.o $(BUILD)/gen/scanner.o
 BASE = $(BUILD)/obj/base.a
 LINKED_WITH_ALL = $(REPORTER) $(BASE)
 BASE_LIBS = $(LLHTTP_LIBS) -ljansson -lsodium -lseccomp -lcap -lmnl
 PROGRAMS = $(BUILD)/bin/snugx $(BUILD)/bin/snugc
-HELPER_PROGRAMS = $(HELPERS:%=$(BUILD)/libexec/snug/%)
+HELPER_PROGRAMS = $(HELPERS:%=$(BUILD)/libexec/snug/%) $(BUILD)/libexec/snug/engine
 GENERATED = $(if $(wildcard grammar/parser.y),$(BUILD)/gen/parser.c) $(BUILD)/gen/builtins.inc \
 	$(BUILD)/gen/apparmor.inc
 READY = $(BUILD)/gen/packages-found
@@ -108,6 +108,11 @@ $(BASE): $(call objects,$(sort $(shell find executor/lib -name '*.c'))) $(LLHTTP
 $(BUILD)/bin/snugx: $(call objects,$(EXECUTOR_SOURCES)) $(LINKED_WITH_ALL)
 	@mkdir -p $(@D)
 	$(call link,-ljansson -lsodium -lseccomp -lcap)
+
+$(BUILD)/libexec/snug/engine: $(call objects,$(wildcard executor/engine/*.c)) \
+	$(BUILD)/obj/executor/snugx/part.a $(LINKED_WITH_ALL)
+	@mkdir -p $(@D)
+	$(call link,$(BASE_LIBS))
 
 $(BUILD)/bin/snugc: $(call objects,$(COMPILER_SOURCES)) $(GRAMMAR) $(LINKED_WITH_ALL)
 	@mkdir -p $(@D)

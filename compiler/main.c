@@ -16,7 +16,7 @@ enum action { WRITE = 'w', RUN = 'r', EXPLAIN = 'e', DRY_RUN = 'd' };
 struct options {
 	struct request request;
 	enum action action;
-	const char *output, *key, *plan;
+	const char *output, *key, *plan, *name;
 	char **command;
 	bool json;
 };
@@ -53,6 +53,8 @@ static void refuse_misfits(const struct options *o, const struct command_line *l
 	if (o->action == RUN && r->portable)
 		usage_error(
 			"--portable is for a saved plan: write it with snugc, run it with snugx");
+	if (o->action == WRITE && o->name)
+		usage_error("--name is for a run, and no part of a plan: give it to snug or snugx");
 	if (!reports && (o->plan || o->json))
 		usage_error("--plan and --json go with --explain or --dry-run");
 	if (o->plan && (r->profiles || r->files || r->no_defaults || r->portable || r->directory ||
@@ -69,6 +71,7 @@ static struct options parse_options(int argc, char **argv, enum action usual)
 		{ "portable", no_argument, NULL, 'P' },
 		{ "key", required_argument, NULL, 'k' },
 		{ "plan", required_argument, NULL, 'l' },
+		{ "name", required_argument, NULL, 'n' },
 		{ "json", no_argument, NULL, 'j' },
 		{ "version", no_argument, NULL, 'V' },
 		{ 0 },
@@ -83,6 +86,8 @@ static struct options parse_options(int argc, char **argv, enum action usual)
 			o.key = optarg;
 		else if (option == 'l')
 			o.plan = optarg;
+		else if (option == 'n')
+			o.name = optarg;
 		else if (option == 'j')
 			o.json = true;
 		else if (option == 'P')
@@ -154,7 +159,7 @@ static int act(const struct options *o)
 	if (c.request.to_sign)
 		plan_sign(plan, o->key);
 	if (o->action == RUN)
-		plan_run(plan, o->command);
+		plan_run(plan, o->name, o->command);
 	else if (o->action == WRITE)
 		write_plan(plan, o->output);
 	else

@@ -84,7 +84,7 @@ _Noreturn static void become_sandbox(const char *scratch, const char *lines, con
 	plan = lines ? compile_alone(scratch, target, lines)
 		     : compile(&(struct request){ .directory = target, .quiet = true });
 	plan_sign(plan, NULL);
-	plan_run(plan, command);
+	plan_run(plan, NULL, command);
 }
 
 /* The advice that follows the cause is usually to run the doctor. */

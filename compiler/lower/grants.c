@@ -4,12 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "executor/lib/plan/entries.h"
 #include "executor/lib/plan/variables.h"
-
-/* At one path, a kind beats those before it. One that is not listed can share with no other. */
-static const char *const precedence[] = {
-	"dir", "tmpfs", "cache", "ro", "rw", "overlay", "staged"
-};
 
 bool grant_is(const struct grant *grant, const char *kind)
 {
@@ -18,13 +14,12 @@ bool grant_is(const struct grant *grant, const char *kind)
 
 bool shows_host(const struct grant *grant)
 {
-	return grant_is(grant, "ro") || grant_is(grant, "rw") || grant_is(grant, "dev") ||
-	       grant_is(grant, "overlay") || grant_is(grant, "staged");
+	return grant && grant->kind && kind_shows_host(kind_named(grant->kind));
 }
 
 bool is_restriction(const struct grant *grant)
 {
-	return grant_is(grant, "hide") || grant_is(grant, "protect") || grant_is(grant, "pin");
+	return grant && grant->kind && kind_restricts(kind_named(grant->kind));
 }
 
 const char *grant_source(struct compiler *c, const struct grant *grant)
@@ -48,12 +43,16 @@ void grant_add(struct compiler *c, const struct grant *grant)
 	place->rivals = copy;
 }
 
-static int rank(const struct grant *grant)
+/* Whether it can meet another kind at one path, where the one that outranks then stands. */
+static bool can_meet(const struct grant *grant)
 {
-	for (size_t i = 0; i < ARRAY_LEN(precedence); i++)
-		if (grant_is(grant, precedence[i]))
-			return (int)i;
-	return -1;
+	return grant_is(grant, "dir") || grant_is(grant, "tmpfs") || grant_is(grant, "cache") ||
+	       (shows_host(grant) && !grant_is(grant, "dev"));
+}
+
+static bool outranks(const struct grant *grant, const struct grant *other)
+{
+	return kind_outranks(kind_named(grant->kind), kind_named(other->kind));
 }
 
 /* Why two mounts cannot meet at one path, or NULL. */
@@ -61,7 +60,7 @@ static const char *clash(struct compiler *c, const struct grant *a, const struct
 {
 	bool same = grant_is(a, b->kind);
 
-	if (!same && (rank(a) < 0 || rank(b) < 0))
+	if (!same && (!can_meet(a) || !can_meet(b)))
 		return "two different things";
 	if (!same && (grant_is(a, "overlay") || grant_is(b, "overlay")) &&
 	    (grant_is(a, "staged") || grant_is(b, "staged")))
@@ -96,8 +95,7 @@ static void join(struct grant *winner, const struct grant *other)
 		optional = shows_host(winner) ? winner->optional : other->optional;
 	if (grant_is(winner, other->kind))
 		winner->from = from_union(winner->from, other->from);
-	else if (!winner->kind || rank(other) > rank(winner) || grant_is(other, "hide") ||
-		 grant_is(winner, "pin"))
+	else if (!winner->kind || outranks(other, winner))
 		*winner = *other;
 	winner->at = at;
 	winner->optional = optional;
@@ -116,7 +114,8 @@ struct verdict place_decide(struct compiler *c, const struct place *place, bool 
 		if (is_restriction(g)) {
 			join(&v.restriction, g);
 		} else if (g->weak) {
-			weak = weak && (rank(weak) < 0 || rank(weak) >= rank(g)) ? weak : g;
+			if (!weak || (can_meet(weak) && can_meet(g) && outranks(g, weak)))
+				weak = g;
 		} else if ((why = v.mount.kind ? clash(c, &v.mount, g) : NULL)) {
 			if (report)
 				report_clash(c, &v.mount, g, why);

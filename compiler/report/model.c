@@ -53,7 +53,6 @@ struct report *report_new(json_t *plan, json_t *variables)
 	for (describer *const *describe = feature_describers; *describe; describe++)
 		(*describe)(report);
 	describe_services(report);
-	describe_unknown_keys(report);
 	tell_absent(report);
 	tell_last_words(report);
 	return report;

@@ -5,6 +5,8 @@
 #include "compiler/report/facts.h"
 #include "compiler/report/output.h"
 #include "compiler/report/tree.h"
+#include "executor/lib/plan/plan.h"
+#include "executor/lib/plan/variables.h"
 #include "grammar/arena.h"
 
 /* A fact, and where it came from. */
@@ -76,14 +78,6 @@ const char *report_series(struct report *report, const json_t *items, size_t mos
 /* Words as a shell would need them quoted. */
 const char *report_words(struct report *report, const json_t *words);
 const char *report_duration(struct report *report, int64_t seconds);
-
-/* shape.c */
-/* What keeps the reports from reading `plan` ("is damaged: ..."), to be freed; or else NULL. */
-char *plan_fault(json_t *plan);
-/* Whether report_expand can take it. */
-bool is_template(const char *text);
-/* A raw fact for each key that the reports do not know. */
-void describe_unknown_keys(struct report *report);
 
 /* describe/: `view` is the plan, or its "engine". */
 void describe_launch(struct report *report);

@@ -4,20 +4,14 @@
 #include "compiler/report/model.h"
 #include "executor/lib/plan/variables.h"
 
-static enum level level_of_kind(const char *kind)
+static enum level level_of_kind(enum mount_kind kind)
 {
-	static const struct {
-		const char *kind;
-		enum level level;
-	} binds[] = {
-		{ "ro", LEVEL_READ },  { "overlay", LEVEL_COPY }, { "staged", LEVEL_STAGE },
-		{ "rw", LEVEL_WRITE }, { "shared", LEVEL_WRITE }, { "dev", LEVEL_DEVICE },
+	static const enum level levels[KIND_HIDE + 1] = {
+		[KIND_RO] = LEVEL_READ,	 [KIND_OVERLAY] = LEVEL_COPY, [KIND_STAGED] = LEVEL_STAGE,
+		[KIND_RW] = LEVEL_WRITE, [KIND_SHARED] = LEVEL_WRITE, [KIND_DEV] = LEVEL_DEVICE,
 	};
 
-	for (size_t i = 0; i < ARRAY_LEN(binds); i++)
-		if (strcmp(binds[i].kind, kind) == 0)
-			return binds[i].level;
-	return LEVEL_NONE;
+	return levels[kind];
 }
 
 static const struct node *last_at(const struct tree *tree, const char *path)
@@ -30,14 +24,15 @@ static const struct node *last_at(const struct tree *tree, const char *path)
 static void add_node(struct tree *tree, const json_t *entry, const json_t *variables)
 {
 	struct node *node = &tree->nodes[tree->count];
-	const char *source = text_at(entry, "source");
 
 	node->entry = entry;
-	node->kind = text_at(entry, "kind");
-	node->at = expand(variables, text_at(entry, "at"));
-	node->level = level_of_kind(node->kind);
+	node->mount = mount_decode(entry);
+	node->kind = mount_kind_names[node->mount.kind];
+	node->at = expand(variables, node->mount.at);
+	node->level = level_of_kind(node->mount.kind);
 	if (node->level != LEVEL_NONE)
-		node->source = expand(variables, source ? source : text_at(entry, "at"));
+		node->source =
+			expand(variables, node->mount.source ? node->mount.source : node->mount.at);
 	node->next = last_at(tree, node->at);
 	json_object_set_new(tree->index, node->at, json_integer((json_int_t)tree->count++));
 }
@@ -90,10 +85,9 @@ bool path_go_up(char *path)
 
 bool node_restricts(const struct node *node)
 {
-	return node_is(node, "hide") || node_is(node, "protect") || node_is(node, "pin");
+	return node && kind_restricts(node->mount.kind);
 }
 
-/* snugx refuses two grants at one path. A report takes the wider. */
 static const struct node *find(const struct tree *tree, const char *path, const char *kind,
 			       const struct node *left_out)
 {
@@ -101,7 +95,7 @@ static const struct node *find(const struct tree *tree, const char *path, const 
 
 	for (const struct node *node = last_at(tree, path); node; node = node->next)
 		if (node != left_out && (kind ? node_is(node, kind) : !node_restricts(node)) &&
-		    (!found || node->level > found->level))
+		    (!found || kind_outranks(node->mount.kind, found->mount.kind)))
 			found = node;
 	return found;
 }

@@ -2,13 +2,13 @@
 #ifndef SNUG_TREE_H
 #define SNUG_TREE_H
 
-#include "executor/lib/util/util.h"
+#include "executor/lib/plan/entries.h"
 
 /* What the sandbox can do to the host's file behind a path, from least to most. */
 enum level {
 	LEVEL_NONE, /* there is no host file behind it */
 	LEVEL_READ,
-	LEVEL_COPY,  /* writes go to memory */
+	LEVEL_COPY,  /* writes are thrown away */
 	LEVEL_STAGE, /* writes are kept aside */
 	LEVEL_WRITE,
 	LEVEL_DEVICE,
@@ -16,6 +16,7 @@ enum level {
 
 struct node {
 	const json_t *entry;
+	struct mount_entry mount;
 	const char *kind;
 	char *at;
 	char *source; /* the host's path, or NULL if the mount shows none */

@@ -81,19 +81,21 @@ char *plan_in_memory(json_t *plan)
 	return format("/proc/self/fd/%d", fd);
 }
 
-void plan_run(json_t *plan, char *const command[])
+void plan_run(json_t *plan, const char *name, char *const command[])
 {
-	size_t count = 0;
+	size_t count = 0, used = 0;
 	char **argv;
 
 	while (command && command[count])
 		count++;
-	argv = allocate(count + 4, sizeof(*argv));
-	argv[0] = installed_path("bin/snugx");
-	argv[1] = plan_in_memory(plan);
-	argv[2] = format("--");
+	argv = allocate(count + 5, sizeof(*argv));
+	argv[used++] = installed_path("bin/snugx");
+	if (name)
+		argv[used++] = format("--name=%s", name);
+	argv[used++] = plan_in_memory(plan);
+	argv[used++] = format("--");
 	for (size_t i = 0; i < count; i++)
-		argv[3 + i] = command[i];
+		argv[used++] = command[i];
 	execv(argv[0], argv);
 	failure_status = EXIT_REFUSED;
 	die("cannot run %s: %m; install snug again", argv[0]);

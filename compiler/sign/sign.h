@@ -9,7 +9,7 @@ char *plan_text(json_t *plan);
 /* A path by which a program that this one starts can read the plan, which stays in memory. */
 char *plan_in_memory(json_t *plan);
 /* Becomes snugx. `plan` is signed, and `command` may be NULL. */
-_Noreturn void plan_run(json_t *plan, char *const command[]);
+_Noreturn void plan_run(json_t *plan, const char *name, char *const command[]);
 
 /* sign.c. The bytes that are signed: the plan without its signature, compact and sorted. */
 char *plan_canonical(json_t *plan);

@@ -24,7 +24,7 @@ _snug_verb() {
 	local select='-p -f --no-defaults' options='' actions='' files=-d
 
 	case $verb in
-	'') options="$select -o --portable --key --run --explain --dry-run --plan --json --version"
+	'') options="$select -o --name --portable --key --run --explain --dry-run --plan --json --version"
 		((count > 1)) || actions=$verbs ;;
 	allow) files=-f ;;
 	changes) options='-C --json --force --name --all --no-undo' actions='list diff apply discard undo recover' files=-f ;;
@@ -72,12 +72,12 @@ _snug() {
 	-p) _snug_profiles ;;
 	-C) _snug_files -d ;;
 	-f | -o | --key | --plan) _snug_files -f ;;
-	--expect | --status-fd | --keep-fd) ;;
+	--expect | --name | --status-fd | --keep-fd) ;;
 	*)
 		if [[ ${1##*/} != snugx ]]; then
 			_snug_verb
 		elif [[ $word == -* ]]; then
-			_snug_words '-C --verify --expect --status-fd --keep-fd --help --version'
+			_snug_words '-C --name --verify --expect --status-fd --keep-fd --help --version'
 		else
 			_snug_files -f
 		fi

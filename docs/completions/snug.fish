@@ -66,6 +66,7 @@ for program in snug snugc
     $c -n '__snug_verb none' -s o -r -d 'write the plan there'
     $c -n '__snug_verb none' -l portable -d 'tie the plan to no home or target'
     $c -n '__snug_verb none' -l key -r -d 'sign through ssh-agent'
+    $c -n '__snug_verb none' -l name -x -d 'name the run'
     $c -n '__snug_verb none' -l run -d 'compile and run'
     $c -n '__snug_verb none' -l explain -d 'describe the sandbox'
     $c -n '__snug_verb none' -l dry-run -d 'list all that it has'
@@ -90,6 +91,7 @@ for program in snug snugc
 end
 
 complete -c snugx -s C -r -d 'the target of a portable plan'
+complete -c snugx -l name -x -d 'name the run'
 complete -c snugx -l verify -d 'print the signer and the digest'
 complete -c snugx -l expect -x -d 'refuse any other plan'
 complete -c snugx -l status-fd -x -d 'write events as JSON'

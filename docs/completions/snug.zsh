@@ -55,7 +55,7 @@ _snug() {
 		_arguments '-C[the target of a portable plan]:directory:_files -/' \
 			'--verify[print the signer and the digest]' '--expect[refuse any other plan]:digest' \
 			'--status-fd[write events as JSON]:descriptor' '*--keep-fd[let a descriptor in]:descriptor' \
-			--help --version ':plan:_files'
+			'--name[name the run]:name' --help --version ':plan:_files'
 		return
 	fi
 	((CURRENT > 2)) || verb=
@@ -86,7 +86,7 @@ _snug() {
 	*)
 		((CURRENT > 2)) || [[ $PREFIX == -* ]] || _snug_verbs
 		_arguments $select $json '-o[write the plan there]:file:_files' \
-			'--portable[tie the plan to no home or target]' '--key[sign through ssh-agent]:public key:_files' \
+			'--name[name the run]:name' '--portable[tie the plan to no home or target]' '--key[sign through ssh-agent]:public key:_files' \
 			'--run[compile and run]' '--explain[describe the sandbox]' '--dry-run[list all that it has]' \
 			'--plan[report on a saved plan]:plan:_files' --help --version ':directory:_files -/'
 		;;

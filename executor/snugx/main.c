@@ -1,18 +1,16 @@
 /* snugx: verifies a plan, builds the sandbox that it describes, and runs a command there. */
 #include <getopt.h>
 #include <sched.h>
-#include <sys/mman.h>
 #include <sys/socket.h>
 
-#include "executor/lib/host/writable.h"
 #include "executor/snugx/snugx.h"
 
 #define USAGE                                                                                      \
-	"usage: snugx [-C DIR] [--verify] [--expect DIGEST] [--status-fd N] [--keep-fd N]... "     \
-	"PLAN|- [-- COMMAND...]"
+	"usage: snugx [-C DIR] [--name NAME] [--verify] [--expect DIGEST] [--status-fd N] "        \
+	"[--keep-fd N]... PLAN|- [-- COMMAND...]"
 
 struct options {
-	const char *plan, *directory, *expect;
+	const char *plan, *directory, *name, *expect;
 	bool verify_only;
 };
 
@@ -29,6 +27,7 @@ static int descriptor_argument(const char *word)
 static struct options parse_options(struct run *run, int argc, char **argv)
 {
 	static const struct option known[] = {
+		{ "name", required_argument, NULL, 'n' },
 		{ "verify", no_argument, NULL, 'v' },
 		{ "expect", required_argument, NULL, 'e' },
 		{ "status-fd", required_argument, NULL, 's' },
@@ -46,6 +45,8 @@ static struct options parse_options(struct run *run, int argc, char **argv)
 			options.plan = optarg;
 		else if (option == 'C')
 			options.directory = optarg;
+		else if (option == 'n')
+			options.name = optarg;
 		else if (option == 'v')
 			options.verify_only = true;
 		else if (option == 'e')
@@ -64,16 +65,6 @@ static struct options parse_options(struct run *run, int argc, char **argv)
 	return options;
 }
 
-char **argument_vector(const json_t *words)
-{
-	char **argv = allocate(json_array_size(words) + 1, sizeof(*argv));
-	json_t *word;
-
-	FOR_EACH (word, words)
-		argv[word_at] = format("%s", json_string_value(word));
-	return argv;
-}
-
 static void choose_command(struct run *run)
 {
 	char **fixed = argument_vector(member(run->plan, "command"));
@@ -86,54 +77,28 @@ static void choose_command(struct run *run)
 		run->command = fixed;
 }
 
-/* A bind mount of the host may show the same files at other paths, which are listed too. */
-static void list_writable(const struct box *box)
-{
-	for (const struct mount *m = box->mounts; m < box->mounts + box->count; m++) {
-		const char *path;
-		json_t *aliases, *unused;
-
-		if (m->kind != KIND_RW && m->kind != KIND_STAGED)
-			continue;
-		aliases = host_aliases(m->source);
-		json_object_foreach (aliases, path, unused)
-			writable_list_add(path);
-	}
-}
-
-static void prepare(struct run *run, struct box *box, json_t *plan)
-{
-	*box = (struct box){ .plan = plan, .own = json_object(), .activated = json_array() };
-	box->filter = memfd_create("filter", MFD_CLOEXEC);
-	if (box->filter < 0)
-		die("cannot make a memory file: %m; run `snugc doctor`");
-	mounts_resolve(run, box);
-	list_writable(box);
-}
-
 static void launch(struct run *run)
 {
 	json_t *host_namespaces = run->status_fd < 0 ? NULL : namespace_identities();
 	json_t *socket;
 
 	signals_catch(run);
-	if (run->engine.plan)
-		engine_start(run);
 	services_start(run);
 	run->init = spawn(CLONE_NEWUSER | CLONE_NEWPID, &run->channel);
 	if (run->init == 0)
 		init_run(run, host_namespaces);
-	close_fd(&run->engine_link);
 	FOR_EACH (socket, run->host_sockets)
 		close((int)json_integer_value(socket));
-	filter_compile(&run->sandbox);
-	if (!send_fd(run->channel, -1))
+	filter_compile(&run->box);
+	if (!send_byte(run->channel, FILTER_IS_READY, -1))
 		shutdown(run->channel, SHUT_WR);
 }
 
 int main(int argc, char **argv)
 {
-	struct run run = { .uid = geteuid(), .gid = getegid(), .status_fd = -1, .engine_link = -1 };
+	struct run run = {
+		.uid = geteuid(), .gid = getegid(), .status_fd = -1, .engine_listener = -1
+	};
 	struct options options;
 	int status;
 
@@ -141,10 +106,10 @@ int main(int argc, char **argv)
 	options = parse_options(&run, argc, argv);
 	run.variables = user_variables();
 	run.links = (struct link_rule){ variable(run.variables, "home"), json_object(), NULL };
+	bind_name(run.variables, options.name);
 	run.host_sockets = json_array();
 	plan_load(&run, options.plan);
 	plan_verify(&run);
-	plan_check_shape(run.plan);
 	if (options.expect && strcmp(options.expect, run.digest) != 0)
 		die("the plan's digest is %s, not the expected %s; review it, or restore the other",
 		    run.digest, options.expect);
@@ -155,9 +120,8 @@ int main(int argc, char **argv)
 	choose_command(&run);
 	descriptors_keep_named_pipes(&run);
 	variables_bind(&run, options.directory);
-	prepare(&run, &run.sandbox, run.plan);
-	if (member(run.plan, "engine"))
-		prepare(&run, &run.engine, member(run.plan, "engine"));
+	box_resolve(&run, run.plan);
+	list_writable(&run.box);
 	launch(&run);
 	status = supervise(&run);
 	if (run.status_fd >= 0)

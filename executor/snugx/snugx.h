@@ -18,58 +18,44 @@
 #include <unistd.h>
 
 #include "executor/lib/host/links.h"
+#include "executor/lib/plan/entries.h"
 #include "executor/lib/plan/plan.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/util/json.h"
 
-/* Kinds up to STAGED show host content. From PIN on they restrict, and stack in this order. */
-enum kind {
-	KIND_RO,
-	KIND_RW,
-	KIND_DEV,
-	KIND_OVERLAY,
-	KIND_STAGED,
-	KIND_CACHE,
-	KIND_SHARED,
-	KIND_TMPFS,
-	KIND_PROC,
-	KIND_DEVPTS,
-	KIND_FILE,
-	KIND_DIR,
-	KIND_SYMLINK,
-	KIND_ALIAS, /* the link that stands where the host has one */
-	KIND_PIN,
-	KIND_PROTECT,
-	KIND_HIDE,
-};
+/* <sys/mount.h> has this, but before glibc 2.36 it clashes with the kernel's header. */
+#define MNT_DETACH 2
+#define READ_ONLY (MOUNT_ATTR_RDONLY | MOUNT_ATTR_NODEV)
 
+/* A mount of the plan, or one that follows from it, as it is to be made on this host. */
 struct mount {
-	enum kind kind;
-	const char *at;
-	const char *source;
-	json_t *entry; /* NULL if it follows from another entry */
-	bool moved;    /* `at` is where one of the host's links leads */
-	bool soft;     /* a restriction that also stands at the end of the link on its way */
-	bool seal;     /* made read-only once all that lies below it is in place */
+	enum mount_kind kind;
+	const char *at, *source;  /* expanded, and free of the host's links */
+	struct mount_entry entry; /* all zero if it follows from another entry */
+	bool alias;		  /* a symlink that stands where the host has one */
+	bool moved;		  /* `at` is where one of the host's links leads */
+	bool soft; /* a restriction that also stands at the end of the link on its way */
+	bool seal; /* made read-only once all that lies below it is in place */
 };
 
-/* The sandbox, or its engine. */
+/* The sandbox, or in the engine's launcher the engine. */
 struct box {
 	json_t *plan;
 	struct mount *mounts; /* sorted: a directory comes before what lies in it */
 	size_t count;
 	int root;
+	int covers;	   /* the tmpfs of the files that are laid over others; -1 until one is */
 	json_t *own;	   /* the set of devices that are snugx's own tmpfs */
 	int filter;	   /* a memory file of seccomp instructions */
 	json_t *activated; /* [{fd, name}]: listening sockets for the program */
 };
 
 struct helper {
-	const char *name;
-	json_t *entry;
+	struct service_entry service;
+	json_t *entry; /* as the plan has it */
 	json_t *reply; /* NULL until it is ready */
 	pid_t pid;     /* 0 unless it is running */
-	int control;
+	int control;   /* -1 if it was never started */
 };
 
 struct run {
@@ -86,31 +72,51 @@ struct run {
 	mode_t callers_umask;
 	uid_t uid;
 	gid_t gid;
-	struct box sandbox, engine;
-	struct helper *helpers, *terminal, keeper;
+	struct box box;
+	struct helper *helpers, *terminal, *engine;
 	size_t helper_count;
 	json_t *host_sockets;
+	int engine_listener;
 	pid_t init;
-	int channel;	 /* between snugx and init */
-	int engine_link; /* between init and the engine */
+	int channel; /* between snugx and init */
 };
 
-/* On the host, in this order: load.c, verify.c, variables.c, resolve.c. */
-json_t *plan_parse(const char *bytes, size_t length);
-void plan_check_shape(json_t *plan);
+#define FOR_EACH_HELPER(each, run)                                                                 \
+	for (struct helper *each = (run)->helpers; each < (run)->helpers + (run)->helper_count;    \
+	     each++)
+
+/* What passes on the channel between a process and the init that it has started. */
+enum message {
+	FILTER_IS_READY,   /* to init: the box's memory file is whole */
+	SHARED_MOUNT,	   /* to the engine's init: a copy of a mount, if the sandbox has it */
+	INPUT_IS_REOPENED, /* from init: the command's stdin, whose position is the caller's */
+	STAGE_IS_LOCKED,   /* from init: a lock to keep until snugx exits */
+	SCRATCH_IS_LOCKED, /* from init: a lock to keep until the sandbox has ended */
+	COMMAND_NOT_FOUND, /* from the command's process */
+	IDS_ARE_MAPPED,	   /* from the engine's init to the engine */
+};
+
+/* On the host, in this order: load.c, verify.c, bind.c, resolve.c. */
 void plan_load(struct run *run, const char *file);
 bool signature_holds(const char *key, const char *sshsig, const char *message);
 void plan_verify(struct run *run);
 void variables_bind(struct run *run, const char *directory);
-void mounts_resolve(struct run *run, struct box *box);
+/* Makes run->box from `view`, which is the plan or its "engine". */
+void box_resolve(struct run *run, json_t *view);
 
 /* aliases.c. Each path at which the host shows `path`, or a part of it, as a set. */
 json_t *host_aliases(const char *path);
+void list_writable(const struct box *box);
 
 /* process.c. Like fork, with a socket between the two. The child dies with its parent. */
 pid_t spawn(int namespaces, int *channel);
 int exit_code(int wait_status);
 void write_setting(const char *path, const char *value);
+/* For a talk with another of snug's processes. If that one has ended, it has said why. */
+void exit_unless(bool succeeded);
+/* `fd` is -1 for a message that carries none. */
+void channel_send(const struct run *run, enum message message, int fd);
+int channel_await(const struct run *run, enum message message);
 
 /* namespaces.c */
 void namespaces_enter(struct run *run);
@@ -122,16 +128,25 @@ void view_begin(struct box *box);
 int new_filesystem(const char *type, unsigned int attributes, const char *const options[]);
 int new_tmpfs(struct box *box, json_int_t size, const char *mode);
 bool is_own(const struct box *box, int fd);
+bool is_directory(int fd);
 int open_own_parent(struct box *box, const char *path);
 int open_mount_point(struct box *box, const char *path, bool directory);
 int clone_tree(int source, unsigned int attributes, const char *name);
 void attach(int tree, int point, const char *name);
+void seal(const struct box *box, const struct mount *m);
 void view_enter(struct box *box);
 
-/* mounts.c, overlay.c */
-void view_build(struct run *run, struct box *box);
-int open_store(const struct run *run, const struct mount *m, const char *name, mode_t mode);
-void mount_overlay(struct run *run, struct box *box, const struct mount *m, int lower);
+/* mounts.c, files.c, restrict.c, overlay.c */
+void view_build(struct run *run);
+void place_file(struct box *box, const char *at, const char *content, mode_t mode);
+void cover_with_file(struct box *box, int point, const char *at, const char *content, mode_t mode);
+void covers_detach(struct box *box);
+void mount_file(struct run *run, const struct mount *m);
+void make_node(struct box *box, const struct mount *m);
+void mount_restriction(struct box *box, struct mount *m);
+void restrict_as_asked(struct box *box, const json_t *reply);
+int open_store(struct run *run, const struct mount *m);
+void mount_overlay(struct run *run, const struct mount *m, int lower);
 
 /* services.c, sockets.c */
 void services_start(struct run *run);
@@ -139,11 +154,11 @@ struct helper *service_named(struct run *run, const char *name);
 void service_introduce(struct run *run, struct helper *helper);
 json_t *service_await(struct helper *helper);
 void service_ended(struct helper *helper, int wait_status);
-void service_stop(struct helper *helper);
-void service_explain_not_found(struct run *run);
-void host_sockets_open(struct run *run, json_t *service);
+void service_stop(const struct run *run, struct helper *helper);
+void services_conclude(struct run *run, bool command_not_found);
+void host_sockets_open(struct run *run, const struct helper *helper);
 int socket_for_helper(struct run *run, json_t *entry);
-void sockets_activate(struct run *run, const struct box *box);
+void sockets_activate(struct run *run);
 
 /* descriptors.c */
 void descriptors_begin(struct run *run);
@@ -153,7 +168,8 @@ void descriptors_replace_terminals(const struct run *run, int pty);
 void descriptors_reopen(struct run *run);
 
 /* environ.c, seccomp.c, confine.c, status.c */
-void environment_build(struct run *run, const struct box *box);
+char **argument_vector(const json_t *words);
+void environment_build(struct run *run);
 void filter_compile(const struct box *box);
 void filter_load(const struct box *box);
 bool landlock_apply(const struct run *run);
@@ -163,13 +179,11 @@ json_t *namespace_identities(void);
 void status_started(const struct run *run, const json_t *host_namespaces, bool landlock);
 void status_exited(const struct run *run, int status);
 
-/* main.c, init.c, reap.c, engine.c, supervise.c */
-char **argument_vector(const json_t *words);
+/* init.c, reap.c, supervise.c */
 _Noreturn void init_run(struct run *run, const json_t *host_namespaces);
 _Noreturn void reap(const struct run *run, pid_t command, int pty);
-void engine_start(struct run *run);
-void engine_supply(struct run *run);
 void signals_catch(struct run *run);
+bool is_request_to_end(int signal_number);
 int supervise(struct run *run);
 
 #endif

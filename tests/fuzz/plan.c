@@ -1,66 +1,38 @@
-/* snugx's loader takes any bytes, or refuses them. A refusal comes back here instead of exiting. */
-#include <setjmp.h>
+/* What the table of keys lets through, the other steps take on trust. */
+#include <stdlib.h>
 
-#include "executor/snugx/snugx.h"
+#include "executor/lib/plan/entries.h"
+#include "executor/lib/plan/plan.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/util/json.h"
 #include "tests/fuzz/fuzz.h"
 
-const char *program_name = "fuzz";
-int failure_status;
-static jmp_buf refused;
-
-void warning(const char *fmt, ...)
+static void use(const json_t *plan)
 {
-	(void)fmt;
-}
+	json_auto_t *variables =
+		json_pack("{ss ss ss ss ss ss ss ss ss ss ss}", "home", "/h", "target", "/t",
+			  "config", "/c", "state", "/s", "data", "/d", "store", "/d/t", "user", "u",
+			  "group", "g", "uid", "1", "gid", "1", "shell", "/bin/sh");
+	json_t *entry;
 
-void die(const char *fmt, ...)
-{
-	(void)fmt;
-	longjmp(refused, 1);
-}
+	FOR_EACH (entry, member(plan, "mounts")) {
+		struct mount_entry mount = mount_decode(entry);
+		AUTO_FREE char *at = expand(variables, mount.at);
 
-/* A refusal leaves the parsed plan behind, so each block is chained for release afterwards. */
-struct block {
-	struct block *next;
-	max_align_t data[];
-};
-static struct block *blocks;
-
-static void *take(size_t size)
-{
-	struct block *block = allocate(1, sizeof(*block) + size);
-
-	block->next = blocks;
-	blocks = block;
-	return block->data;
-}
-
-static void keep(void *memory)
-{
-	(void)memory;
-}
-
-static void load(const char *bytes, size_t size)
-{
-	json_t *plan = plan_parse(bytes, size), *mount;
-
-	plan_check_shape(plan);
-	FOR_EACH (mount, member(plan, "mounts"))
-		if (!text(mount, "at") || !text(mount, "kind"))
+		if (at[0] != '/' || !mount_kind_names[mount.kind])
+			abort();
+	}
+	FOR_EACH (entry, member(plan, "services"))
+		if (!service_decode(entry).name)
 			abort();
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	char *bytes;
+	json_auto_t *plan = json_loadb((const char *)data, size, JSON_REJECT_DUPLICATES, NULL);
+	AUTO_FREE char *fault = plan_fault(plan);
 
-	json_set_alloc_funcs(take, keep);
-	bytes = memcpy(take(size + 1), data, size);
-	if (setjmp(refused) == 0)
-		load(bytes, size);
-	for (struct block *next; blocks; blocks = next) {
-		next = blocks->next;
-		free(blocks);
-	}
+	if (!fault)
+		use(plan);
 	return 0;
 }

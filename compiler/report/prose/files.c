@@ -1,6 +1,7 @@
 /* What --explain says about files. It sums up what built-in profiles ask for, and names the rest.
  */
 #include <string.h>
+#include <sys/utsname.h>
 
 #include "compiler/report/model.h"
 #include "executor/lib/plan/variables.h"
@@ -162,6 +163,13 @@ static void tell_scratch(struct report *report)
 		report_list(report, SECTION_CHANGES, sentence, "a /tmp");
 }
 
+static bool overlays_use_disk(void)
+{
+	struct utsname system;
+
+	return uname(&system) == 0 && strverscmp(system.release, "6.6") < 0;
+}
+
 static void tell_changes(const struct files *files)
 {
 	struct report *report = files->report;
@@ -170,7 +178,13 @@ static void tell_changes(const struct files *files)
 		report_say(report, SECTION_CHANGES, "It can change none of your files.");
 	tell(files, STAGED, SECTION_CHANGES,
 	     "Its changes to {} are held for you to review with `snugc changes`.");
-	tell(files, COPIED, SECTION_CHANGES, "Its changes to {} go to a throw-away copy.");
+	if (tell(files, COPIED, SECTION_CHANGES, "Its changes to {} go to a throw-away copy.") &&
+	    overlays_use_disk())
+		report_say(
+			report, SECTION_CHANGES,
+			"This kernel is older than 6.6, so that copy is written to disk, in snug's "
+			"data directory, and removed at exit. Only the free space there bounds "
+			"its size.");
 	tell_scratch(report);
 	tell(files, PROTECTED, SECTION_GUARDS, "It cannot change {}.");
 	tell(files, HIDDEN, SECTION_GUARDS, "It cannot see {}.");

@@ -33,16 +33,15 @@ static bool is_read_only(const char *path)
 	return statvfs(path, &status) == 0 && status.f_flag & ST_RDONLY;
 }
 
-/* A hidden file is an empty one of the root's, and a hidden directory a read-only mount. */
+/* What is hidden has a read-only mount on it. On a file, that is an empty one. */
 static bool is_covered(const char *path, const json_t *points)
 {
-	struct stat status, root;
+	struct stat status;
 
-	if (stat(path, &status) < 0 || stat("/", &root) < 0)
+	if (stat(path, &status) < 0)
 		return errno == ENOENT;
-	if (!S_ISDIR(status.st_mode))
-		return status.st_dev == root.st_dev && status.st_size == 0;
-	return json_object_get(points, path) && is_read_only(path);
+	return (S_ISDIR(status.st_mode) || status.st_size == 0) && json_object_get(points, path) &&
+	       is_read_only(path);
 }
 
 /* Each place, with the kind that decides it: a restriction before a grant. */

@@ -1,4 +1,4 @@
-/* The format of a plan, as snugc and snugx both read it. */
+/* The format of a plan. snugc's reports and snugx accept the same plans, because both ask here. */
 #ifndef SNUG_PLAN_PLAN_H
 #define SNUG_PLAN_PLAN_H
 
@@ -8,5 +8,11 @@
 #define PLAN_MAX_BYTES ((size_t)16 << 20)
 #define PLAN_MAX_DEPTH 128
 #define PLAN_MAX_MOUNTS 10000
+
+/* read.c. Reads a plan in which plan_fault finds none, or dies. `name` is for the message. */
+json_t *plan_read(int fd, const char *name);
+
+/* check.c. What is wrong with `plan` and its cure ("is damaged: ..."), to be freed; or NULL. */
+char *plan_fault(json_t *plan);
 
 #endif

@@ -45,6 +45,36 @@ json_t *user_variables(void)
 	return variables;
 }
 
+/* The length of the first of `names` that `text` starts with, or 0. */
+static size_t leading(const char *text, const char *const names[])
+{
+	for (; *names; names++)
+		if (strncmp(text, *names, strlen(*names)) == 0)
+			return strlen(*names);
+	return 0;
+}
+
+static const char *const directories[] = { "{home}", "{target}", "{config}", "{state}",
+					   "{data}", "{store}",	 NULL };
+static const char *const words[] = { "{{", "{user}", "{group}", "{uid}", "{gid}", "{shell}", NULL };
+
+bool starts_with_directory(const char *template)
+{
+	return leading(template, directories) > 0;
+}
+
+bool is_template(const char *text)
+{
+	while ((text = strchr(text, '{'))) {
+		size_t length = leading(text, directories) + leading(text, words);
+
+		if (length == 0)
+			return false;
+		text += length;
+	}
+	return true;
+}
+
 char *expand(const json_t *variables, const char *template)
 {
 	char *text = NULL;

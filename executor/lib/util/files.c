@@ -73,11 +73,11 @@ union one_descriptor {
 	char space[CMSG_SPACE(sizeof(int))];
 };
 
-bool send_fd(int socket, int fd)
+bool send_byte(int socket, unsigned char byte, int fd)
 {
 	union one_descriptor control = { .space = "" };
-	struct iovec byte = { &(char){ 0 }, 1 };
-	struct msghdr message = { .msg_iov = &byte, .msg_iovlen = 1, .msg_control = &control };
+	struct iovec data = { &byte, 1 };
+	struct msghdr message = { .msg_iov = &data, .msg_iovlen = 1, .msg_control = &control };
 
 	control.header.cmsg_len = CMSG_LEN(sizeof(fd));
 	control.header.cmsg_level = SOL_SOCKET;
@@ -87,19 +87,30 @@ bool send_fd(int socket, int fd)
 	return sendmsg(socket, &message, MSG_NOSIGNAL) == 1;
 }
 
-bool receive_fd(int socket, int *fd)
+int receive_byte(int socket, int *fd)
 {
+	unsigned char byte = 0;
 	union one_descriptor control = { .space = "" };
-	struct iovec byte = { &(char){ 0 }, 1 };
-	struct msghdr message = { .msg_iov = &byte, .msg_iovlen = 1, .msg_control = &control };
+	struct iovec data = { &byte, 1 };
+	struct msghdr message = { .msg_iov = &data, .msg_iovlen = 1, .msg_control = &control };
 
 	*fd = -1;
 	message.msg_controllen = CMSG_LEN(sizeof(*fd));
 	if (recvmsg(socket, &message, MSG_CMSG_CLOEXEC) != 1 || message.msg_flags & MSG_CTRUNC)
-		return false;
+		return -1;
 	if (control.header.cmsg_type == SCM_RIGHTS)
 		memcpy(fd, control.space + CMSG_LEN(0), sizeof(*fd));
-	return true;
+	return byte;
+}
+
+bool send_fd(int socket, int fd)
+{
+	return send_byte(socket, 0, fd);
+}
+
+bool receive_fd(int socket, int *fd)
+{
+	return receive_byte(socket, fd) >= 0;
 }
 
 bool send_json(int socket, const json_t *object)

@@ -40,10 +40,11 @@ void append(json_t *array, json_t *value)
 		die("out of memory");
 }
 
-size_t choose(const char *name, const char *const names[], size_t count)
+size_t index_of(const char *word, const char *const words[])
 {
-	for (size_t i = 0; i < count; i++)
-		if (names[i] && strcmp(names[i], name) == 0)
-			return i;
-	die("the plan asks for \"%s\", which this snugx does not know; upgrade snug", name);
+	size_t i = 0;
+
+	while (words[i] && strcmp(words[i], word) != 0)
+		i++;
+	return i;
 }

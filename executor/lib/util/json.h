@@ -16,6 +16,7 @@ bool flag(const json_t *object, const char *key);
 bool text_is(const json_t *object, const char *key, const char *value);
 void set_add(json_t *set, const char *key);
 void append(json_t *array, json_t *value);
-size_t choose(const char *name, const char *const names[], size_t count);
+/* Where `word` stands in a list that ends in NULL, or else where that NULL does. */
+size_t index_of(const char *word, const char *const words[]);
 
 #endif

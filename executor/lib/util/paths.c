@@ -12,6 +12,13 @@ const char *path_within(const char *path, const char *directory)
 	return path + length;
 }
 
+bool path_is_plain(const char *path)
+{
+	AUTO_FREE char *closed = format("%s/", path);
+
+	return !strstr(closed, "//") && !strstr(closed, "/./") && !strstr(closed, "/../");
+}
+
 char *installed_path(const char *relative)
 {
 	AUTO_FREE char *program = realpath("/proc/self/exe", NULL);

@@ -35,6 +35,9 @@ bool write_all(int fd, const void *bytes, size_t length);
 /* Like mkdir -p, with mode 700. */
 bool make_directories(const char *path);
 /* One byte on a Unix socket, carrying fd unless that is -1. What arrives is close-on-exec. */
+bool send_byte(int socket, unsigned char byte, int fd);
+int receive_byte(int socket, int *fd);
+/* The same, where the byte means nothing. */
 bool send_fd(int socket, int fd);
 bool receive_fd(int socket, int *fd);
 /* An object of any size, as a memory file sent with send_fd. */
@@ -44,6 +47,8 @@ json_t *receive_json(int socket);
 /* paths.c */
 /* The rest of `path` ("" or "/...") if it is `directory` or below it, or else NULL. */
 const char *path_within(const char *path, const char *directory);
+/* Whether no part of it is empty, "." or "..". */
+bool path_is_plain(const char *path);
 /* A path under the prefix, such as "libexec/snug/pasta", for a program that runs from bin/. */
 char *installed_path(const char *relative);
 

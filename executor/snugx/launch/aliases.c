@@ -1,6 +1,7 @@
 /* A bind mount shows one directory at two paths. The host's mount table tells which. */
 #include <stdint.h>
 
+#include "executor/lib/host/writable.h"
 #include "executor/snugx/snugx.h"
 
 struct host_mount {
@@ -66,4 +67,19 @@ json_t *host_aliases(const char *path)
 		}
 	}
 	return aliases;
+}
+
+/* A bind mount of the host may show the same files at other paths, which are listed too. */
+void list_writable(const struct box *box)
+{
+	for (const struct mount *m = box->mounts; m < box->mounts + box->count; m++) {
+		const char *path;
+		json_t *aliases, *unused;
+
+		if (m->kind != KIND_RW && m->kind != KIND_STAGED)
+			continue;
+		aliases = host_aliases(m->source);
+		json_object_foreach (aliases, path, unused)
+			writable_list_add(path);
+	}
 }

@@ -1,3 +1,4 @@
+/* Starting a process, and talking to it. */
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -21,8 +22,7 @@ pid_t spawn(int namespaces, int *channel)
 	*channel = ends[pid ? 0 : 1];
 	if (pid == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) < 0)
 		die("cannot tie a process to snugx: %m");
-	/* A parent that died before the prctl sends no signal, but its end of the socket is gone.
-	 */
+	/* If the parent died before the prctl, no signal comes, but the socket is closed. */
 	if (pid == 0 && poll(&(struct pollfd){ .fd = *channel }, 1, 0) != 0)
 		_exit(EXIT_REFUSED);
 	return pid;
@@ -39,4 +39,23 @@ void write_setting(const char *path, const char *value)
 
 	if (fd < 0 || !write_all(fd, value, strlen(value)))
 		die("cannot write %s: %m; run `snugc doctor` for the cause and the cure", path);
+}
+
+void exit_unless(bool succeeded)
+{
+	if (!succeeded)
+		_exit(EXIT_REFUSED);
+}
+
+void channel_send(const struct run *run, enum message message, int fd)
+{
+	exit_unless(send_byte(run->channel, (unsigned char)message, fd));
+}
+
+int channel_await(const struct run *run, enum message message)
+{
+	int fd;
+
+	exit_unless(receive_byte(run->channel, &fd) == (int)message);
+	return fd;
 }

@@ -1,14 +1,7 @@
 /* Turns the plan's mounts into this host's: expanded, free of links, guarded and in order. */
-#include "executor/snugx/snugx.h"
+#include <sys/mman.h>
 
-static const char *const kind_names[] = {
-	[KIND_RO] = "ro",	    [KIND_RW] = "rw",	      [KIND_DEV] = "dev",
-	[KIND_OVERLAY] = "overlay", [KIND_STAGED] = "staged", [KIND_CACHE] = "cache",
-	[KIND_SHARED] = "shared",   [KIND_TMPFS] = "tmpfs",   [KIND_PROC] = "proc",
-	[KIND_DEVPTS] = "devpts",   [KIND_DIR] = "dir",	      [KIND_FILE] = "file",
-	[KIND_SYMLINK] = "symlink", [KIND_PIN] = "pin",	      [KIND_PROTECT] = "protect",
-	[KIND_HIDE] = "hide",
-};
+#include "executor/snugx/snugx.h"
 
 static void add(struct box *box, struct mount mount)
 {
@@ -20,82 +13,93 @@ static void add(struct box *box, struct mount mount)
 	box->mounts[box->count++] = mount;
 }
 
-static const char *expand_path(const struct run *run, const json_t *entry, const char *key)
+static const char *expand_path(const struct run *run, const char *template)
 {
-	const char *path = expand(run->variables, text(entry, text(entry, key) ? key : "at"));
-	AUTO_FREE char *closed = format("%s/", path);
+	const char *path = expand(run->variables, template);
 
-	if (path[0] != '/' || strstr(closed, "//") || strstr(closed, "/./") ||
-	    strstr(closed, "/../"))
+	if (path[0] != '/' || !path_is_plain(path))
 		die("the plan's path %s is not a plain one below /; compile the plan again", path);
 	return path;
 }
 
-static void add_grant(const struct run *run, struct box *box, struct mount m)
+static void add_alias(struct box *box, const char *at, const char *real)
 {
-	const char *named = expand_path(run, m.entry, "source");
+	add(box, (struct mount){ .kind = KIND_SYMLINK, .at = at, .source = real, .alias = true });
+}
+
+static void add_grant(struct run *run, struct mount m)
+{
+	static const char stale[] =
+		"the plan is stale: %s is not granted, as the way to it has a link that a sandbox "
+		"could have planted; check the link, and compile the plan again";
+	const char *named = m.entry.source ? expand_path(run, m.entry.source) : m.at;
 
 	m.source = follow_host_links(&run->links, named);
+	if (!m.source && !m.entry.optional)
+		die(stale, named);
 	if (!m.source) {
-		(flag(m.entry, "optional") ? warning : die)(
-			"the plan is stale: %s is not granted, as the way to it has a link that a "
-			"sandbox could have planted; check the link, and compile the plan again",
-			named);
+		warning(stale, named);
 		return;
 	}
 	/* As on the host, the content stands once, and a restriction on it holds under any name. */
-	m.moved = !text(m.entry, "source") && strcmp(m.source, m.at) != 0;
+	m.moved = !m.entry.source && strcmp(m.source, m.at) != 0;
 	if (m.moved) {
-		add(box, (struct mount){ .kind = KIND_ALIAS, .at = m.at, .source = m.source });
+		add_alias(&run->box, m.at, m.source);
 		m.at = m.source;
 	}
-	add(box, m);
+	add(&run->box, m);
 }
 
-static void add_entry(const struct run *run, struct box *box, json_t *entry)
+/* A grant that one of the host's links has moved is restricted, and shared, at its real path. */
+static void add_follower(struct run *run, struct mount m)
 {
-	struct mount m = { .at = expand_path(run, entry, "at"), .entry = entry };
-	const char *real;
+	const char *real = follow_host_links(&run->links, m.at);
 
-	m.kind = (enum kind)choose(text(entry, "kind"), kind_names, ARRAY_LEN(kind_names));
-	if (m.kind <= KIND_STAGED) {
-		add_grant(run, box, m);
-		return;
-	}
-	m.source = expand(run->variables, text(entry, text(entry, "source") ? "source" : "at"));
-	real = m.kind >= KIND_PIN || m.kind == KIND_SHARED ? follow_host_links(&run->links, m.at)
-							   : NULL;
-	if (real && strcmp(real, m.at) != 0 && !text(entry, "source")) {
-		add(box, (struct mount){ m.kind, real, real, entry, .moved = true });
-		m = (struct mount){ m.kind == KIND_SHARED ? KIND_ALIAS : m.kind, m.at, real, entry,
-				    .soft = true };
-	}
-	add(box, m);
+	m.soft = real && strcmp(real, m.at) != 0;
+	if (m.soft)
+		add(&run->box, (struct mount){ m.kind, real, real, m.entry, .moved = true });
+	if (m.soft && m.kind == KIND_SHARED)
+		add_alias(&run->box, m.at, real);
+	else
+		add(&run->box, m);
+}
+
+static void add_entry(struct run *run, struct mount_entry entry)
+{
+	struct mount m = { entry.kind, expand_path(run, entry.at), .entry = entry };
+
+	m.source = entry.source ? expand(run->variables, entry.source) : m.at;
+	if (kind_shows_host(m.kind))
+		add_grant(run, m);
+	else if (!entry.source && (kind_restricts(m.kind) || m.kind == KIND_SHARED))
+		add_follower(run, m);
+	else
+		add(&run->box, m);
 }
 
 /* Applies `kind` wherever one of the first `grants` mounts shows `path`, a path of the host. */
-static void guard(struct box *box, size_t grants, const char *path, enum kind kind)
+static void guard(struct box *box, size_t grants, const char *path, enum mount_kind kind)
 {
 	for (size_t i = 0; i < grants; i++) {
 		struct mount m = box->mounts[i];
-		const char *rest = m.kind <= KIND_STAGED ? path_within(path, m.source) : NULL;
+		const char *rest = kind_shows_host(m.kind) ? path_within(path, m.source) : NULL;
 
-		if (m.kind <= KIND_STAGED && kind == KIND_HIDE && path_within(m.source, path))
+		if (kind_shows_host(m.kind) && kind == KIND_HIDE && path_within(m.source, path))
 			die("%s cannot be granted: it holds snug's own keys or state; take it out "
 			    "of the profile",
 			    m.source);
 		if (!rest)
 			continue;
 		add(box, (struct mount){ .kind = kind, .at = format("%s%s", m.at, rest) });
-		/* Were a parent renamed, the next run would look for it in the wrong place. */
-		for (int end = 1; kind == KIND_HIDE && m.kind == KIND_RW && rest[end]; end++)
+		/* Were a parent renamed, the next run would find another file at this path. */
+		for (int end = 1; m.kind == KIND_RW && rest[0] && rest[end]; end++)
 			if (rest[end] == '/')
 				add(box, (struct mount){ .kind = KIND_PIN,
 							 .at = format("%s%.*s", m.at, end, rest) });
 	}
 }
 
-static void guard_aliases(struct box *box, size_t grants, const char *path, enum kind kind)
+static void guard_aliases(struct box *box, size_t grants, const char *path, enum mount_kind kind)
 {
 	json_t *aliases = path ? host_aliases(path) : NULL, *unused;
 
@@ -126,7 +130,11 @@ static int compare_mounts(const void *left, const void *right)
 	const struct mount *a = left, *b = right;
 	int order = strcmp(a->at, b->at);
 
-	return order ? order : a->kind != b->kind ? (int)a->kind - (int)b->kind : a->soft - b->soft;
+	if (order != 0)
+		return order;
+	if (a->kind != b->kind)
+		return kind_outranks(a->kind, b->kind) ? 1 : -1;
+	return a->alias != b->alias ? a->alias - b->alias : a->soft - b->soft;
 }
 
 static const struct mount *nearest_above(const struct box *box, json_t *index, const char *path)
@@ -140,20 +148,29 @@ static const struct mount *nearest_above(const struct box *box, json_t *index, c
 	return NULL;
 }
 
-static bool adds_nothing(const struct mount *m, const struct mount *same, const struct mount *above)
+/* `m` comes after `earlier` at the same path. */
+static bool is_covered_by(const struct mount *m, const struct mount *earlier)
 {
-	if (same && m->kind == same->kind &&
-	    (m->kind >= KIND_ALIAS || (m->kind <= KIND_SHARED && !strcmp(m->source, same->source))))
+	bool has_source =
+		kind_shows_host(m->kind) || m->kind == KIND_CACHE || m->kind == KIND_SHARED;
+
+	/* The path is a mount point already, which cannot be renamed and is no link. */
+	if (m->alias || m->kind == KIND_PIN)
 		return true;
-	if (same && m->kind < KIND_ALIAS)
+	if (kind_restricts(m->kind))
+		return m->kind == earlier->kind;
+	if (!has_source || m->kind != earlier->kind || strcmp(m->source, earlier->source) != 0)
 		die("two of the plan's mounts meet at %s here; take one out of its profile, or use "
 		    "another target",
 		    m->at);
-	if (same)
-		return m->kind <= KIND_PIN;
-	/* /bin, where it is a link into a /usr that is granted. */
-	return m->moved && m->kind <= KIND_RW && above && m->kind == above->kind &&
-	       strcmp(above->at, above->source) == 0;
+	return true;
+}
+
+/* Such as /bin, where it is a link into a /usr that is granted. */
+static bool is_part_of(const struct mount *m, const struct mount *above)
+{
+	return m->moved && (m->kind == KIND_RO || m->kind == KIND_RW) && above &&
+	       m->kind == above->kind && strcmp(above->at, above->source) == 0;
 }
 
 static void order(struct box *box)
@@ -165,9 +182,9 @@ static void order(struct box *box)
 		qsort(box->mounts, box->count, sizeof(*box->mounts), compare_mounts);
 	for (size_t i = 0; i < box->count; i++) {
 		struct mount m = box->mounts[i];
-		const struct mount *same = member(index, m.at) ? &box->mounts[kept - 1] : NULL;
 
-		if (adds_nothing(&m, same, nearest_above(box, index, m.at)))
+		if (member(index, m.at) ? is_covered_by(&m, &box->mounts[kept - 1])
+					: is_part_of(&m, nearest_above(box, index, m.at)))
 			continue;
 		if (json_object_set_new_nocheck(index, m.at, json_integer((json_int_t)kept)) < 0)
 			die("out of memory");
@@ -176,20 +193,31 @@ static void order(struct box *box)
 	box->count = kept;
 }
 
-void mounts_resolve(struct run *run, struct box *box)
+static void note_if_writable(struct run *run, struct mount_entry entry)
 {
+	const char *named, *real;
+
+	if (entry.kind != KIND_RW && entry.kind != KIND_STAGED)
+		return;
+	named = expand_path(run, entry.source ? entry.source : entry.at);
+	real = follow_host_links(&run->links, named);
+	set_add(run->links.writable, real ? real : named);
+}
+
+void box_resolve(struct run *run, json_t *view)
+{
+	struct box *box = &run->box;
 	json_t *entry;
 
+	*box = (struct box){ view, .covers = -1, .own = json_object(), .activated = json_array() };
+	box->filter = memfd_create("filter", MFD_CLOEXEC);
+	if (box->filter < 0)
+		die("cannot make a memory file: %m; run `snugc doctor`");
 	/* Links are judged against all of the writable grants, so those are known first. */
-	FOR_EACH (entry, member(box->plan, "mounts"))
-		if (text_is(entry, "kind", "rw") || text_is(entry, "kind", "staged")) {
-			const char *named = expand_path(run, entry, "source");
-			const char *real = follow_host_links(&run->links, named);
-
-			set_add(run->links.writable, real ? real : named);
-		}
-	FOR_EACH (entry, member(box->plan, "mounts"))
-		add_entry(run, box, entry);
+	FOR_EACH (entry, member(view, "mounts"))
+		note_if_writable(run, mount_decode(entry));
+	FOR_EACH (entry, member(view, "mounts"))
+		add_entry(run, mount_decode(entry));
 	guard_own_files(run, box);
 	order(box);
 }

@@ -2,6 +2,7 @@
  * snugx starts each helper on the host. init introduces it to the sandbox and takes its reply;
  * the end of its control socket tells it that the run is over.
  */
+#include <dirent.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -11,20 +12,17 @@
 
 static void start_helper(struct run *run, struct helper *helper)
 {
-	const char *program = text(helper->entry, "helper");
 	size_t count = 0;
 	char **argv;
 
-	if (strchr(program, '/'))
-		die("the plan's helper %s is not a bare name; compile the plan again", program);
-	host_sockets_open(run, helper->entry);
+	host_sockets_open(run, helper);
 	helper->pid = spawn(0, &helper->control);
 	if (helper->pid > 0)
 		return;
 	while (run->command[count])
 		count++;
 	argv = allocate(count + 2, sizeof(*argv));
-	argv[0] = installed_path(format("libexec/snug/%s", program));
+	argv[0] = installed_path(format("libexec/snug/%s", helper->service.helper));
 	memcpy(argv + 1, run->command, count * sizeof(*argv));
 	if (dup2(helper->control, CONTROL_FD) >= 0 && fcntl(CONTROL_FD, F_SETFD, 0) == 0 &&
 	    chdir("/") == 0)
@@ -42,50 +40,67 @@ static bool has_terminal(const struct run *run)
 	return controlling >= 0;
 }
 
+static struct helper *add_helper(struct run *run, json_t *entry)
+{
+	run->helpers[run->helper_count] =
+		(struct helper){ service_decode(entry), entry, .control = -1 };
+	return &run->helpers[run->helper_count++];
+}
+
+static bool is_started_when(const struct helper *helper, const char *when)
+{
+	return helper->service.when && strcmp(helper->service.when, when) == 0;
+}
+
+static bool has_scratch(const struct run *run)
+{
+	struct dirent **names;
+
+	return scandir(expand(run->variables, SCRATCH_STORE), &names, NULL, NULL) > 2;
+}
+
 void services_start(struct run *run)
 {
 	json_t *services = member(run->plan, "services"), *entry;
 
-	run->helpers = allocate(json_array_size(services), sizeof(*run->helpers));
-	FOR_EACH (entry, services) {
-		struct helper *helper = &run->helpers[run->helper_count++];
-
-		helper->entry = entry;
-		helper->name = text(entry, text(entry, "name") ? "name" : "helper");
-		if (text_is(entry, "when", "terminal") && has_terminal(run))
+	/* There is room for the engine's launcher, and for a sweep at each end of the run. */
+	run->helpers = allocate(json_array_size(services) + 3, sizeof(*run->helpers));
+	/* The engine is first, and so is stopped first: containers end before their store is free.
+	 */
+	if (member(run->plan, "engine"))
+		run->engine = add_helper(run, json_pack("{ss}", "helper", "engine"));
+	FOR_EACH (entry, services)
+		add_helper(run, entry);
+	if (has_scratch(run))
+		add_helper(run, json_pack("{ss}", "helper", "sweep"));
+	FOR_EACH_HELPER (helper, run) {
+		if (is_started_when(helper, "terminal") && has_terminal(run))
 			run->terminal = helper;
-		if (!text(entry, "when") || helper == run->terminal)
+		if (!helper->service.when || helper == run->terminal)
 			start_helper(run, helper);
 	}
 }
 
 struct helper *service_named(struct run *run, const char *name)
 {
-	for (size_t i = 0; i < run->helper_count; i++)
-		if (run->helpers[i].pid && strcmp(run->helpers[i].name, name) == 0)
-			return &run->helpers[i];
+	FOR_EACH_HELPER (helper, run)
+		if (helper->pid && strcmp(helper->service.name, name) == 0)
+			return helper;
 	die("the plan relies on the service %s, which it lacks; compile the plan again", name);
-}
-
-/* A helper that refuses the launch has said why, and snugx reports one that crashed. */
-static void or_give_up(bool succeeded)
-{
-	if (!succeeded)
-		_exit(EXIT_REFUSED);
 }
 
 void service_introduce(struct run *run, struct helper *helper)
 {
 	json_t *entry;
 
-	or_give_up(send_json(helper->control,
-			     json_pack("{sO sO sO sO si}", "service", helper->entry, "plan",
-				       run->plan, "variables", run->variables, "writable",
-				       run->links.writable, "pid", run->init)));
-	FOR_EACH (entry, member(helper->entry, "listen")) {
+	exit_unless(send_json(helper->control,
+			      json_pack("{sO sO sO sO si}", "service", helper->entry, "plan",
+					run->plan, "variables", run->variables, "writable",
+					run->links.writable, "pid", run->init)));
+	FOR_EACH (entry, helper->service.listen) {
 		AUTO_CLOSE int fd = socket_for_helper(run, entry);
 
-		or_give_up(send_fd(helper->control, fd));
+		exit_unless(send_fd(helper->control, fd));
 	}
 }
 
@@ -93,37 +108,55 @@ json_t *service_await(struct helper *helper)
 {
 	if (!helper->reply)
 		helper->reply = receive_json(helper->control);
-	or_give_up(helper->reply);
+	exit_unless(helper->reply);
 	return helper->reply;
 }
 
 void service_ended(struct helper *helper, int wait_status)
 {
 	helper->pid = 0;
+	/* A child of the helper may hold the other end, and init must not wait for a reply. */
+	shutdown(helper->control, SHUT_RD);
 	if (exit_code(wait_status) != 0 && exit_code(wait_status) != EXIT_REFUSED)
 		warning("the service %s died with status %d, and the sandbox is without it; run "
 			"`snugc doctor`, and start again",
-			helper->name, exit_code(wait_status));
+			helper->service.name, exit_code(wait_status));
 }
 
-void service_stop(struct helper *helper)
+/* A helper may have work to finish. It is told if the user does not want to wait for that. */
+void service_stop(const struct run *run, struct helper *helper)
 {
-	int status;
+	int status = 0;
 
 	if (!helper || !helper->pid)
 		return;
 	if (shutdown(helper->control, SHUT_WR) < 0 || kill(helper->pid, SIGCONT) < 0)
 		kill(helper->pid, SIGKILL);
-	if (waitpid(helper->pid, &status, 0) > 0)
-		service_ended(helper, status);
+	while (waitpid(helper->pid, &status, WNOHANG) == 0) {
+		int got = sigwaitinfo(&run->caught, NULL);
+
+		if (is_request_to_end(got))
+			kill(helper->pid, got);
+	}
+	service_ended(helper, status);
 }
 
-void service_explain_not_found(struct run *run)
+static void run_to_its_end(struct run *run, struct helper *helper)
 {
-	for (struct helper *h = run->helpers; h < run->helpers + run->helper_count; h++)
-		if (text_is(h->entry, "when", "not-found")) {
-			start_helper(run, h);
-			service_introduce(run, h);
-			service_stop(h);
-		}
+	start_helper(run, helper);
+	service_introduce(run, helper);
+	service_stop(run, helper);
+}
+
+void services_conclude(struct run *run, bool command_not_found)
+{
+	/* The terminal is restored before any report. */
+	service_stop(run, run->terminal);
+	FOR_EACH_HELPER (helper, run)
+		service_stop(run, helper);
+	FOR_EACH_HELPER (helper, run)
+		if (command_not_found && is_started_when(helper, "not-found"))
+			run_to_its_end(run, helper);
+	if (has_scratch(run))
+		run_to_its_end(run, add_helper(run, json_pack("{ss}", "helper", "sweep")));
 }

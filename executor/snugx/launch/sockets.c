@@ -41,11 +41,11 @@ static int listen_inet(const json_t *entry)
 }
 
 /* These wait in a queue, from which init passes them on in the same order. */
-void host_sockets_open(struct run *run, json_t *service)
+void host_sockets_open(struct run *run, const struct helper *helper)
 {
 	json_t *entry;
 
-	FOR_EACH (entry, member(service, "listen"))
+	FOR_EACH (entry, helper->service.listen)
 		if (text_is(entry, "side", "host"))
 			append(run->host_sockets, json_integer(listen_inet(entry)));
 }
@@ -53,8 +53,7 @@ void host_sockets_open(struct run *run, json_t *service)
 static int listen_unix(struct run *run, const json_t *entry)
 {
 	const char *path = text(entry, "unix");
-	AUTO_CLOSE int parent = path[0] == '/' ? open_own_parent(&run->sandbox, path) : -1;
-	struct box *box = text_is(entry, "to", "engine") ? &run->engine : &run->sandbox;
+	AUTO_CLOSE int parent = path[0] == '/' ? open_own_parent(&run->box, path) : -1;
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 	int length = snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/%s",
 			      parent, basename(path));
@@ -65,7 +64,11 @@ static int listen_unix(struct run *run, const json_t *entry)
 	if (!text(entry, "to"))
 		return fd;
 	/* The program gets the socket, and the helper the only way to connect to it. */
-	append(box->activated, json_pack("{si sO}", "fd", fd, "name", member(entry, "name")));
+	if (text_is(entry, "to", "engine"))
+		run->engine_listener = fd;
+	else
+		append(run->box.activated,
+		       json_pack("{si sO}", "fd", fd, "name", member(entry, "name")));
 	fd = open_without_links(parent, basename(path), 0);
 	if (fd < 0 || unlinkat(parent, basename(path), 0) < 0)
 		die("cannot hand over %s: %m", path);
@@ -84,9 +87,9 @@ int socket_for_helper(struct run *run, json_t *entry)
 }
 
 /* systemd's protocol: the sockets stand from descriptor 3 on. */
-void sockets_activate(struct run *run, const struct box *box)
+void sockets_activate(struct run *run)
 {
-	int count = (int)json_array_size(box->activated), end = FIRST_ACTIVATED_FD + count;
+	int count = (int)json_array_size(run->box.activated), end = FIRST_ACTIVATED_FD + count;
 	AUTO_FREE int *copies = allocate((size_t)count, sizeof(int));
 	const char *names = "";
 	json_t *entry;
@@ -94,7 +97,7 @@ void sockets_activate(struct run *run, const struct box *box)
 	if (count == 0)
 		return;
 	run->channel = fcntl(run->channel, F_DUPFD_CLOEXEC, end);
-	FOR_EACH (entry, box->activated) {
+	FOR_EACH (entry, run->box.activated) {
 		copies[entry_at] = fcntl((int)number(entry, "fd"), F_DUPFD_CLOEXEC, end);
 		names = format("%s:%s", names, text(entry, "name"));
 	}

@@ -48,5 +48,13 @@ void status_started(const struct run *run, const json_t *host_namespaces, bool l
 
 void status_exited(const struct run *run, int status)
 {
+	json_t *event;
+
+	/* A helper's reply has no "event". It is still unread if the launch failed. */
+	FOR_EACH_HELPER (helper, run)
+		while (fcntl(helper->control, F_SETFL, O_NONBLOCK) == 0 &&
+		       (event = receive_json(helper->control)))
+			if (text(event, "event"))
+				report(run, event);
 	report(run, json_pack("{ss si}", "event", "exited", "status", status));
 }

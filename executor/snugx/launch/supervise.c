@@ -21,6 +21,12 @@ void signals_catch(struct run *run)
 		die("cannot catch signals: %m");
 }
 
+bool is_request_to_end(int signal_number)
+{
+	return signal_number == SIGTERM || signal_number == SIGINT || signal_number == SIGHUP ||
+	       signal_number == SIGQUIT;
+}
+
 /* Returns whether init is among the children that have ended. */
 static bool collect(struct run *run, int *init_status)
 {
@@ -31,11 +37,9 @@ static bool collect(struct run *run, int *init_status)
 			*init_status = status;
 			return true;
 		}
-		if (pid == run->keeper.pid)
-			service_ended(&run->keeper, status);
-		for (size_t i = 0; i < run->helper_count; i++)
-			if (pid == run->helpers[i].pid)
-				service_ended(&run->helpers[i], status);
+		FOR_EACH_HELPER (helper, run)
+			if (pid == helper->pid)
+				service_ended(helper, status);
 	}
 	return false;
 }
@@ -45,7 +49,7 @@ static int wait_for_init(struct run *run)
 	int status = 0, forwarded = 0, got;
 
 	while ((got = sigwaitinfo(&run->caught, NULL)) != SIGCHLD || !collect(run, &status)) {
-		if (got < 0 || got == SIGCHLD || got == SIGPIPE || got == SIGTTOU)
+		if (!is_request_to_end(got) && got != SIGALRM)
 			continue;
 		/* The command has one second, unless a second signal comes first. */
 		kill(run->init, forwarded ? SIGKILL : got);
@@ -58,22 +62,17 @@ static int wait_for_init(struct run *run)
 
 int supervise(struct run *run)
 {
-	int status = wait_for_init(run), input;
+	int status = wait_for_init(run), fd;
 	bool not_found = false;
 
-	/* init may have sent the command's stdin, and a bare byte if there was no such command. */
-	while (receive_fd(run->channel, &input))
-		if (input >= 0)
-			lseek(STDIN_FILENO, lseek(input, 0, SEEK_CUR), SEEK_SET);
-		else
+	/* A lock holds while its descriptor waits in the channel, and until that is closed. */
+	for (int message; (message = receive_byte(run->channel, &fd)) >= 0;)
+		if (message == INPUT_IS_REOPENED)
+			lseek(STDIN_FILENO, lseek(fd, 0, SEEK_CUR), SEEK_SET);
+		else if (message == SCRATCH_IS_LOCKED)
+			close(fd);
+		else if (message == COMMAND_NOT_FOUND)
 			not_found = true;
-	/* The terminal is restored before any report, and containers end before their store is
-	 * free. */
-	service_stop(run->terminal);
-	service_stop(&run->keeper);
-	for (size_t i = 0; i < run->helper_count; i++)
-		service_stop(&run->helpers[i]);
-	if (not_found)
-		service_explain_not_found(run);
+	services_conclude(run, not_found);
 	return status;
 }

@@ -69,10 +69,11 @@ static bool lists_key(const struct run *run, const char *template)
 void plan_verify(struct run *run)
 {
 	json_t *signature = json_incref(member(run->plan, "signature"));
-	const char *sshsig;
+	const char *sshsig = text(signature, "sshsig");
 
-	if (json_unpack(signature, "{ss ss!}", "key", &run->signer, "sshsig", &sshsig) < 0)
-		die("the plan is unsigned, or its signature is damaged; compile it again with snugc");
+	if (!signature)
+		die("the plan is unsigned; compile it again with snugc");
+	run->signer = text(signature, "key");
 	json_object_del(run->plan, "signature");
 	run->canonical = json_dumps(run->plan, JSON_COMPACT | JSON_SORT_KEYS);
 	if (!run->canonical || sodium_init() < 0)

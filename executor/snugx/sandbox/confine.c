@@ -55,26 +55,25 @@ bool landlock_apply(const struct run *run)
 
 void limits_apply(const struct run *run)
 {
-	static const char *const names[] = {
-		[RLIMIT_NPROC] = "processes",	[RLIMIT_AS] = "address_space",
-		[RLIMIT_CPU] = "cpu_time",	[RLIMIT_FSIZE] = "file_size",
-		[RLIMIT_NOFILE] = "open_files",
+	static const unsigned int resources[] = {
+		[LIMIT_PROCESSES] = RLIMIT_NPROC,   [LIMIT_ADDRESS_SPACE] = RLIMIT_AS,
+		[LIMIT_CPU_TIME] = RLIMIT_CPU,	    [LIMIT_FILE_SIZE] = RLIMIT_FSIZE,
+		[LIMIT_OPEN_FILES] = RLIMIT_NOFILE,
 	};
 	json_t *entry;
 
 	FOR_EACH (entry, member(run->plan, "limits")) {
 		rlim_t value = (rlim_t)number(entry, "value");
+		size_t which = index_of(text(entry, "name"), limit_names);
 		struct rlimit limit;
-		unsigned int resource;
 
-		if (text_is(entry, "name", "timeout"))
+		if (which == LIMIT_TIMEOUT)
 			continue;
-		resource = (unsigned int)choose(text(entry, "name"), names, ARRAY_LEN(names));
-		if (getrlimit(resource, &limit) < 0)
-			die("cannot read the limit on %s: %m", names[resource]);
+		if (getrlimit(resources[which], &limit) < 0)
+			die("cannot read the limit on %s: %m", limit_names[which]);
 		limit.rlim_cur = value < limit.rlim_cur ? value : limit.rlim_cur;
 		limit.rlim_max = value < limit.rlim_max ? value : limit.rlim_max;
-		if (setrlimit(resource, &limit) < 0)
-			die("cannot limit %s: %m", names[resource]);
+		if (setrlimit(resources[which], &limit) < 0)
+			die("cannot limit %s: %m", limit_names[which]);
 	}
 }

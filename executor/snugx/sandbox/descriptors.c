@@ -98,7 +98,7 @@ void descriptors_reopen(struct run *run)
 		reopen_read_only(fd, self, flags, &status);
 		/* snugx moves the caller's position on by as much as the command has read. */
 		if (fd == STDIN_FILENO)
-			send_fd(run->channel, fd);
+			channel_send(run, INPUT_IS_REOPENED, fd);
 	}
 }
 

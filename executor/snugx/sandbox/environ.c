@@ -1,6 +1,16 @@
 /* Replaces the host's environment with the plan's. This runs inside the new root. */
 #include "executor/snugx/snugx.h"
 
+char **argument_vector(const json_t *words)
+{
+	char **argv = allocate(json_array_size(words) + 1, sizeof(*argv));
+	json_t *word;
+
+	FOR_EACH (word, words)
+		argv[word_at] = format("%s", json_string_value(word));
+	return argv;
+}
+
 /* `chosen` holds NAME=value by name. A variable with no value stays unset. */
 static void choose_variable(json_t *chosen, const char *name, const char *value)
 {
@@ -34,7 +44,7 @@ static void add_host_elements(const struct box *box, const char *value, json_t *
 	}
 }
 
-static const char *join_list(const struct run *run, const struct box *box, const json_t *entry)
+static const char *join_list(const struct run *run, const json_t *entry)
 {
 	const char *name = text(entry, "name"), *element;
 	json_t *elements = json_object(), *item; /* a set keeps the order of first appearance */
@@ -43,7 +53,7 @@ static const char *join_list(const struct run *run, const struct box *box, const
 
 	FOR_EACH (item, member(entry, "list"))
 		if (strcmp(json_string_value(item), "{host}") == 0)
-			add_host_elements(box, getenv(name), elements);
+			add_host_elements(&run->box, getenv(name), elements);
 		else
 			set_add(elements, expand(run->variables, json_string_value(item)));
 	json_object_foreach (elements, element, item)
@@ -57,28 +67,28 @@ static const char *join_list(const struct run *run, const struct box *box, const
 	return *list ? list + 1 : NULL;
 }
 
-static const char *value_of(struct run *run, const struct box *box, const json_t *entry)
+static const char *value_of(struct run *run, const json_t *entry)
 {
 	if (member(entry, "list"))
-		return join_list(run, box, entry);
+		return join_list(run, entry);
 	if (!text(entry, "service"))
 		return text(entry, "value") ? expand(run->variables, text(entry, "value")) : NULL;
 	return text(member(service_named(run, text(entry, "service"))->reply, "environ"),
 		    text(entry, "name"));
 }
 
-void environment_build(struct run *run, const struct box *box)
+void environment_build(struct run *run)
 {
 	json_t *chosen = json_object(), *settings = json_array(), *entry;
 	const char *name;
 
 	if (access(variable(run->variables, "shell"), X_OK) < 0)
 		bind_variable(run->variables, "shell", "/bin/sh");
-	FOR_EACH (entry, member(box->plan, "environ"))
+	FOR_EACH (entry, member(run->box.plan, "environ"))
 		if (flag(entry, "inherit"))
 			inherit(chosen, text(entry, "name"));
 		else
-			choose_variable(chosen, text(entry, "name"), value_of(run, box, entry));
+			choose_variable(chosen, text(entry, "name"), value_of(run, entry));
 	json_object_foreach (chosen, name, entry)
 		append(settings, entry);
 	environ = argument_vector(settings);

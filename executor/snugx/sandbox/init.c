@@ -16,21 +16,35 @@ static pid_t pid_on_host(void)
 
 static void build(struct run *run)
 {
-	struct helper *end = run->helpers + run->helper_count;
-
 	run->init = pid_on_host();
 	run->callers_umask = umask(0);
 	namespaces_enter(run);
-	view_begin(&run->sandbox);
-	for (struct helper *helper = run->helpers; helper < end; helper++)
+	view_begin(&run->box);
+	FOR_EACH_HELPER (helper, run)
 		if (helper->pid && !helper->reply)
 			service_introduce(run, helper);
-	view_build(run, &run->sandbox);
+	view_build(run);
+	place_file(&run->box, "/snug/plan.json", run->canonical, 0444);
 	descriptors_reopen(run);
-	for (struct helper *helper = run->helpers; helper < end; helper++)
-		if (helper->pid && helper != run->terminal)
-			service_await(helper);
-	view_enter(&run->sandbox);
+	/* The other two are ready only when they have what is made later. */
+	FOR_EACH_HELPER (helper, run)
+		if (helper->pid && helper != run->terminal && helper != run->engine)
+			restrict_as_asked(&run->box, service_await(helper));
+	view_enter(&run->box);
+}
+
+/* The engine copies mounts from the finished view, and so gets all that restricts them. */
+static void start_engine(struct run *run)
+{
+	const struct helper *ids = service_named(run, text(member(run->plan, "engine"), "ids"));
+
+	exit_unless(send_json(run->engine->control, ids->reply) &&
+		    send_fd(run->engine->control, run->engine_listener));
+	service_await(run->engine);
+	/* The outer namespace, where the caller is 0, owns the network and the mounts. */
+	if (unshare(CLONE_NEWUSER) < 0)
+		die("cannot nest a user namespace: %m; run `snugc doctor`");
+	map_ids(run, 0, 0);
 }
 
 /* In a session of its own, the sandbox knows no terminal but the pty that it is given here. */
@@ -59,21 +73,22 @@ _Noreturn static void start_command(struct run *run, int pty)
 	bool foreground = run->terminal && flag(run->terminal->reply, "foreground");
 	char *shell[] = { format("%s", variable(run->variables, "shell")), NULL };
 	char **argv = run->command[0] ? run->command : shell;
-	bool missing;
 
 	if (setpgid(0, 0) < 0 || (foreground && tcsetpgrp(pty, getpid()) < 0))
 		die("cannot make the command a job: %m");
 	umask(run->callers_umask);
-	sockets_activate(run, &run->sandbox);
+	sockets_activate(run);
 	limits_apply(run);
 	if (sigprocmask(SIG_SETMASK, &run->callers_mask, NULL) < 0)
 		die("cannot restore the signal mask: %m");
 	execvp(argv[0], argv);
-	missing = errno == ENOENT || errno == ENOTDIR;
-	warning(missing ? "%s: not found in the sandbox" : "%s: cannot be executed: %m", argv[0]);
-	if (missing)
-		send_fd(run->channel, -1);
-	_exit(missing ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE);
+	if (errno != ENOENT && errno != ENOTDIR) {
+		warning("%s: cannot be executed: %m", argv[0]);
+		_exit(EXIT_NOT_EXECUTABLE);
+	}
+	warning("%s: not found in the sandbox", argv[0]);
+	channel_send(run, COMMAND_NOT_FOUND, -1);
+	_exit(EXIT_NOT_FOUND);
 }
 
 void init_run(struct run *run, const json_t *host_namespaces)
@@ -81,26 +96,19 @@ void init_run(struct run *run, const json_t *host_namespaces)
 	const char *target = variable(run->variables, "target");
 	bool landlock;
 	pid_t command;
-	int pty, none;
+	int pty;
 
 	build(run);
-	if (run->engine.plan) {
-		engine_supply(run);
-		/* The outer namespace, where the caller is 0, owns the network and the mounts. */
-		if (unshare(CLONE_NEWUSER) < 0)
-			die("cannot nest a user namespace: %m; run `snugc doctor`");
-		map_ids(run, 0, 0);
-	}
-	environment_build(run, &run->sandbox);
+	if (run->engine)
+		start_engine(run);
+	environment_build(run);
 	capabilities_drop(NULL);
 	if (chdir(target) < 0)
 		die("cannot enter the target %s: %m; restore it, or compile the plan again",
 		    target);
 	landlock = landlock_apply(run);
-	/* This byte says that the filter is whole. */
-	if (!receive_fd(run->channel, &none))
-		_exit(EXIT_REFUSED);
-	filter_load(&run->sandbox);
+	channel_await(run, FILTER_IS_READY);
+	filter_load(&run->box);
 	pty = take_terminal(run);
 	if (host_namespaces)
 		status_started(run, host_namespaces, landlock);

@@ -37,9 +37,9 @@ void namespaces_enter(struct run *run)
 
 	if (unshare(CLONE_NEWNS | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP | net) < 0)
 		die("cannot create the namespaces: %m; run `snugc doctor` for the cause and the cure");
-	if (run->engine.plan) {
+	if (run->engine) {
 		/* Subordinate ids can be mapped only from outside, by the system's own programs. */
-		ids = service_named(run, text(run->engine.plan, "ids"));
+		ids = service_named(run, text(member(run->plan, "engine"), "ids"));
 		service_introduce(run, ids);
 		service_await(ids);
 	} else {
@@ -49,5 +49,5 @@ void namespaces_enter(struct run *run)
 		die("cannot set the host name: %m; run `snugc doctor` for the cause and the cure");
 	if (net)
 		raise_loopback();
-	sysctls_apply(&run->sandbox);
+	sysctls_apply(&run->box);
 }

@@ -1,4 +1,5 @@
 /* Writable layers that are not the host's own directory: thrown away, staged, or a cache. */
+#include <sys/file.h>
 #include <sys/xattr.h>
 
 #include "executor/snugx/snugx.h"
@@ -18,63 +19,105 @@ static bool any_link(const struct link_rule *rule, const char *link)
 }
 
 /* The kernel must not follow the links: a ".." that reaches / would land in the new root. */
-int open_store(const struct run *run, const struct mount *m, const char *name, mode_t mode)
+static int open_directory(const char *path)
 {
-	const char *store = text(m->entry, "store");
-	const char *path = expand(run->variables, store ? store : "");
 	const char *real = follow_host_links(&(struct link_rule){ "", NULL, any_link }, path);
-	int fd = *path && real && make_directories(real)
-			 ? open_layer(AT_FDCWD, format("%s/%s", real, name), mode)
-			 : -1;
 
-	if (fd < 0)
-		die("cannot keep %s in %s: %m; make room there, or set XDG_DATA_HOME", m->at, path);
-	return fd;
+	return *path && real && make_directories(real) ? open_layer(AT_FDCWD, real, 0700) : -1;
 }
 
-static const char *path_of(int fd)
+/* The mount's service may have chosen another store than the plan's usual one. */
+int open_store(struct run *run, const struct mount *m)
+{
+	json_t *reply = m->entry.service ? service_named(run, m->entry.service)->reply : NULL;
+	const char *path = text(member(reply, "stores"), m->entry.at);
+	int store;
+
+	if (!path)
+		path = expand(run->variables, m->entry.store ? m->entry.store : "");
+	store = open_directory(path);
+	if (store < 0)
+		die("cannot keep %s in %s: %m; make room there, or set XDG_DATA_HOME", m->at, path);
+	return store;
+}
+
+static char *path_of(int fd)
 {
 	return format("/proc/self/fd/%d", fd);
 }
 
-void mount_overlay(struct run *run, struct box *box, const struct mount *m, int lower)
+/* snugx keeps the lock, so it lasts for as long as the layer can be written. */
+static bool lock_for_run(const struct run *run, int directory, enum message message)
 {
-	AUTO_CLOSE int memory = -1, upper = -1, work = -1;
+	if (flock(directory, LOCK_SH) < 0)
+		return false;
+	channel_send(run, message, directory);
+	return true;
+}
+
+/* The sweep removes what has no lock. It cannot look while this holds the parent's. */
+static int open_scratch(const struct run *run)
+{
+	AUTO_CLOSE int parent = open_directory(expand(run->variables, SCRATCH_STORE));
+	char *path = format("%s/XXXXXX", path_of(parent));
+	int fd = -1;
+
+	if (parent >= 0 && flock(parent, LOCK_SH) == 0 && mkdtemp(path))
+		fd = open_layer(AT_FDCWD, path, 0700);
+	if (fd >= 0 && !lock_for_run(run, fd, SCRATCH_IS_LOCKED))
+		close_fd(&fd);
+	return fd;
+}
+
+/* Before Linux 6.6 a tmpfs lacks the attributes that an overlay needs, so the disk serves. */
+static int open_throw_away(struct run *run, const struct mount *m)
+{
+	AUTO_CLOSE int memory = new_tmpfs(&run->box, m->entry.size, NULL);
+	int layers = openat(memory, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	/* The tmpfs ends up under the overlay, out of reach. */
+	attach(fcntl(memory, F_DUPFD_CLOEXEC, 0), open_mount_point(&run->box, m->at, true), m->at);
+	if (fsetxattr(layers, "user.snug", "", 0, 0) == 0)
+		return layers;
+	close_fd(&layers);
+	return open_scratch(run);
+}
+
+static int new_overlay(const struct run *run, const struct mount *m, int lower, int layers)
+{
+	AUTO_CLOSE int upper = -1, work = -1;
 	struct stat status;
-	int tree;
 
 	/* The overlay's top directory takes its mode from the upper layer. */
-	if (fstat(lower, &status) < 0 || !S_ISDIR(status.st_mode))
-		die("cannot lay an overlay on %s: it is not a directory; grant it with `ro`",
-		    m->at);
-	if (m->kind == KIND_STAGED) {
-		upper = open_store(run, m, "upper", status.st_mode & 0777);
-		work = open_store(run, m, "work", 0700);
-	} else {
-		/* The layers' tmpfs ends up under the overlay, out of reach. */
-		memory = new_tmpfs(box, number(m->entry, "size"), NULL);
-		attach(fcntl(memory, F_DUPFD_CLOEXEC, 0), open_mount_point(box, m->at, true),
-		       m->at);
-		work = open_layer(memory, "work", 0700);
-		if (fsetxattr(work, "user.snug", "", 0, 0) < 0) {
-			bool skip = errno == EOPNOTSUPP && flag(m->entry, "optional") &&
-				    unlinkat(memory, "work", AT_REMOVEDIR) == 0;
-
-			(skip ? warning
-			      : die)("%s lacks the host's content: a throw-away overlay "
-				     "needs Linux 6.6; upgrade, or use `cache` or `staged`",
-				     m->at);
-			return;
-		}
-		upper = open_layer(memory, "upper", status.st_mode & 0777);
-	}
-	tree = new_filesystem("overlay", MOUNT_ATTR_NODEV,
+	if (layers < 0 || fstat(lower, &status) < 0 ||
+	    (upper = open_layer(layers, "upper", status.st_mode & 0777)) < 0 ||
+	    (work = open_layer(layers, "work", 0700)) < 0 ||
+	    (m->kind == KIND_STAGED && !lock_for_run(run, upper, STAGE_IS_LOCKED)))
+		return -1;
+	return new_filesystem("overlay", MOUNT_ATTR_NODEV,
 			      (const char *[]){ "lowerdir", path_of(lower), "upperdir",
 						path_of(upper), "workdir", path_of(work),
 						"userxattr", NULL, NULL });
-	if (tree < 0)
-		die("cannot lay an overlay on %s: %m; it cannot span another mount, nor keep its "
-		    "changes on NFS or overlayfs; grant it with `ro` or `rw`, or set XDG_DATA_HOME",
+}
+
+void mount_overlay(struct run *run, const struct mount *m, int lower)
+{
+	static const char failure[] =
+		"cannot lay an overlay on %s: %m; it cannot span another mount, nor keep its changes "
+		"on NFS or overlayfs; grant it with `ro` or `rw`, or set XDG_DATA_HOME";
+	AUTO_CLOSE int layers = -1;
+	int tree;
+
+	if (!is_directory(lower))
+		die("cannot lay an overlay on %s: it is not a directory; grant it with `ro`",
 		    m->at);
-	attach(tree, open_mount_point(box, m->at, true), m->at);
+	layers = m->kind == KIND_STAGED ? open_store(run, m) : open_throw_away(run, m);
+	tree = new_overlay(run, m, lower, layers);
+	if (tree >= 0)
+		attach(tree, open_mount_point(&run->box, m->at, true), m->at);
+	else if (m->kind == KIND_OVERLAY && m->entry.optional &&
+		 (layers < 0 || !is_own(&run->box, layers)))
+		warning(failure, m->at); /* an old kernel with no fit disk: the empty tmpfs stays */
+	else
+		die(failure, m->at);
 }

@@ -53,6 +53,27 @@ static bool alarm_has_rung(void)
 	return getitimer(ITIMER_REAL, &left) < 0 || !timerisset(&left.it_value);
 }
 
+static void exit_out_of_time(int signal_number)
+{
+	(void)signal_number;
+	_exit(EXIT_TIME_LIMIT);
+}
+
+/* The command has one second more. That ends even if a full stderr holds up the message. */
+static void end_for_time(pid_t command)
+{
+	sigset_t alarm_only;
+
+	signal_job(command, SIGTERM);
+	sigemptyset(&alarm_only);
+	sigaddset(&alarm_only, SIGALRM);
+	if (signal(SIGALRM, exit_out_of_time) == SIG_ERR ||
+	    sigprocmask(SIG_UNBLOCK, &alarm_only, NULL) < 0)
+		_exit(EXIT_TIME_LIMIT);
+	alarm(1);
+	warning("the time limit has run out; raise limits.timeout to allow more");
+}
+
 /* Nothing of the host's stays open here but stderr. */
 static void shed_descriptors(const struct run *run, int pty)
 {
@@ -86,12 +107,8 @@ void reap(const struct run *run, pid_t command, int pty)
 		if (got.ssi_signo == SIGCHLD) {
 			collect(&events[1], command, out_of_time);
 		} else if (got.ssi_signo == SIGALRM && seconds && alarm_has_rung()) {
-			if (out_of_time)
-				_exit(EXIT_TIME_LIMIT);
 			out_of_time = true;
-			warning("the time limit has run out; raise limits.timeout to allow more");
-			alarm(1);
-			signal_job(command, SIGTERM);
+			end_for_time(command);
 		} else if (got.ssi_pid == 0) { /* from outside the sandbox */
 			signal_job(command, (int)got.ssi_signo);
 			signal_job(command, SIGCONT);

@@ -62,8 +62,7 @@ static void deny_by_number(int program, uint32_t action, json_int_t call)
 
 void filter_compile(const struct box *box)
 {
-	static const char *const errors[] = { "EPERM", "ENOSYS", "EAFNOSUPPORT" };
-	static const uint32_t codes[] = { EPERM, ENOSYS, EAFNOSUPPORT };
+	static const uint32_t codes[] = { EPERM, ENOSYS, EAFNOSUPPORT }; /* as in error_names */
 	scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ALLOW);
 	json_t *rule, *call;
 
@@ -72,8 +71,7 @@ void filter_compile(const struct box *box)
 		if (other_abis[i].native == seccomp_arch_native())
 			check(seccomp_arch_add(filter, other_abis[i].other), "ABIs");
 	FOR_EACH (rule, member(box->plan, "syscalls")) {
-		uint32_t action = SCMP_ACT_ERRNO(
-			codes[choose(text(rule, "errno"), errors, ARRAY_LEN(errors))]);
+		uint32_t action = SCMP_ACT_ERRNO(codes[index_of(text(rule, "errno"), error_names)]);
 
 		FOR_EACH (call, member(rule, "deny"))
 			deny_by_name(filter, action, json_string_value(call), rule);

@@ -4,10 +4,6 @@
 
 #include "executor/snugx/snugx.h"
 
-/* glibc has the new mount API only from 2.36; before that, <sys/mount.h> clashes with the kernel's.
- */
-#define MNT_DETACH 2
-
 /* `options` is pairs of name and value, then NULL. A NULL value makes the name a flag. */
 int new_filesystem(const char *type, unsigned int attributes, const char *const options[])
 {
@@ -23,13 +19,23 @@ int new_filesystem(const char *type, unsigned int attributes, const char *const 
 	return (int)syscall(SYS_fsmount, context, FSMOUNT_CLOEXEC, attributes | MOUNT_ATTR_NOSUID);
 }
 
-static char *device_of(int fd)
+static struct stat status_of(int fd)
 {
 	struct stat status;
 
 	if (fstat(fd, &status) < 0)
 		die("cannot examine a mount: %m");
-	return format("%jx", (uintmax_t)status.st_dev);
+	return status;
+}
+
+bool is_directory(int fd)
+{
+	return S_ISDIR(status_of(fd).st_mode);
+}
+
+static char *device_of(int fd)
+{
+	return format("%jx", (uintmax_t)status_of(fd).st_dev);
 }
 
 bool is_own(const struct box *box, int fd)
@@ -131,14 +137,17 @@ void view_begin(struct box *box)
 	attach(fcntl(box->root, F_DUPFD_CLOEXEC, 0), open_without_links(AT_FDCWD, "/", 0), "/");
 }
 
+void seal(const struct box *box, const struct mount *m)
+{
+	AUTO_CLOSE int tree = m->seal ? open_without_links(box->root, m->at, 0) : -1;
+
+	if (m->seal)
+		restrict_tree(tree, 0, MOUNT_ATTR_RDONLY, m->at);
+}
+
 void view_enter(struct box *box)
 {
-	for (const struct mount *m = box->mounts; m < box->mounts + box->count; m++) {
-		AUTO_CLOSE int tree = m->seal ? open_without_links(box->root, m->at, 0) : -1;
-
-		if (m->seal)
-			restrict_tree(tree, 0, MOUNT_ATTR_RDONLY, m->at);
-	}
+	covers_detach(box);
 	restrict_tree(box->root, 0, MOUNT_ATTR_RDONLY, "/");
 	/* This leaves the old root on top of the new one, where the unmount finds it. */
 	if (fchdir(box->root) < 0 || syscall(SYS_pivot_root, ".", ".") < 0 ||

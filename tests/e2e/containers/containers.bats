@@ -240,10 +240,6 @@ teardown() { engine_teardown; }
 	mkdir -p "${policy%/*}"
 	echo '{"default": [{"type": "insecureAcceptAnything"}]}' >"$policy"
 	with_box true
-	profile wide 'rw = ["~/.config/containers"]'
-	run snug "${ENGINE[@]}" -p wide . -- true
-	assert_status 125
-	assert_contains "the sandbox can write $policy"
 
 	echo '{"default": [{"type": "reject"}]}' >"$policy"
 	run inside 'podman import box.tar other'
@@ -258,6 +254,12 @@ teardown() { engine_teardown; }
 	run inside true
 	assert_status 125
 	assert_contains 'is not JSON'
+
+	echo '{"default": [{"type": "insecureAcceptAnything"}]}' >"$policy"
+	profile wide 'rw = ["~/.config/containers"]'
+	run snug "${ENGINE[@]}" -p wide . -- true
+	assert_status 125
+	assert_contains "the sandbox can write $policy"
 }
 
 @test "the sandbox cannot choose a file of the host's rules, even by a link in the middle" {

@@ -43,7 +43,7 @@ long_options() {
 	local text key
 
 	text=$(page snug-plan.5)
-	for key in $(sed -n '/^} shapes/,/^};/p' "$ROOT/executor/snugx/launch/load.c" | grep -oE '"[a-z_]{2,}"' | tr -d '"'); do
+	for key in $(jq -r '.. | .properties? // {} | keys[]' "$ROOT/schema/plan.schema.json"); do
 		grep -qw "$key" <<<"$text" || fail "snug-plan(5) lacks $key"
 	done
 }

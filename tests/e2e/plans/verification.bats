@@ -75,10 +75,29 @@ resigned() {
 	refused newer.json "newer format"
 	resigned '.mounts += [{at: "/usr", kind: "tmpfs", from: ["x"]}]' >meet.json
 	refused meet.json "meet at /usr"
-	resigned '.services += [{helper: "../../bin/snugc", from: ["x"]}]' >helper.json
-	refused helper.json "bare name"
 	resigned '.mounts += [range(10000) | {at: "/m\(.)", kind: "dir", from: ["x"]}]' >many.json
 	refused many.json "10,000 mounts"
+}
+
+@test "the reports refuse each plan whose shape snugx refuses, in the same words" {
+	local change said
+
+	resigned . >same.json
+	snugx same.json -- true
+	snugc --dry-run --plan same.json >/dev/null
+	for change in '.extra = 1' '.mounts[0].shiny = true' 'del(.mounts[0].from)' 'del(.forbidden)' \
+		'.mounts[0].kind = "bind"' '.mounts[0].at = "/usr/../home"' '.mounts[0].source = "usr"' \
+		'.mounts[0].service = "absent"' '.network.mode = "all"' '.syscalls[0].errno = "EIO"' \
+		'.syscalls[0].arg = 6' '.environ += [{name: "A", value: "{nope}", from: ["x"]}]' \
+		'.limits = [{name: "timeout", value: -1, from: ["x"]}]' '.services[0].listen = [{sctp: 1}]' \
+		'.services += [{helper: "../../bin/snugc", from: ["x"]}]'; do
+		resigned "$change" >bad.json
+		refused bad.json "compile it again"
+		said=${output#snugx: }
+		run snugc --dry-run --plan bad.json
+		assert_status 65
+		assert_output "snugc: $said"
+	done
 }
 
 @test "another's key is trusted only from trust until untrust" {
@@ -152,6 +171,28 @@ resigned() {
 	refute snugx plan.json -- rm plan.json
 	assert_equal "$(snugx - -- cat /dev/stdin <plan.json)" ""
 	assert_equal "$(snugx plan.json -- cat /snug/plan.json)" "$(jq -cS 'del(.signature)' plan.json)"
+}
+
+@test "the directories above the running plan cannot be renamed" {
+	mkdir -p ci/plans && mv plan.json ci/plans
+	snug -- sh -c 'mv ci/plans ci/moved && mv ci/moved ci/plans'
+	refute snugx ci/plans/plan.json -- mv ci/plans ci/moved
+	refute snugx ci/plans/plan.json -- mv ci moved
+	snugx ci/plans/plan.json -- touch ci/plans/beside
+}
+
+@test "a name is no part of the plan, and is refused if it could be a path" {
+	local name
+
+	snugx --name a1 plan.json -- true
+	assert_equal "$(snug --name a.b_c-1 -- cat /snug/plan.json)" "$(snug -- cat /snug/plan.json)"
+	for name in '' .. a/b -a "$(printf 'a%.0s' {1..65})"; do
+		run snug --name="$name" -- true
+		assert_status 125
+		assert_contains "cannot be a name"
+	done
+	run snugc --name a1
+	assert_status 64
 }
 
 @test "a pinned plan is for one home and one target; a portable one is not" {

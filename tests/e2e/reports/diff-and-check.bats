@@ -89,13 +89,14 @@ edited() {
 
 	snugc -o old.json -- make
 	for change in 'del(.pinned)' 'del(.command)' '.command += ["x"]' '.private |= .[1:]' \
-		'.forbidden.within |= .[1:]' '.novel = 1' '.mounts[0].novel = 1' \
+		'.forbidden.within |= .[1:]' \
 		'del(.mounts[] | select(.at == "/proc/sys"))' '(.mounts[] | select(.at == "/tmp")).size *= 2' \
 		'(.syscalls[] | select(.deny == ["ioctl"])).values |= .[1:]' \
 		'(.syscalls[] | select(.deny == ["ioctl"])).mask = 1099511627775' \
 		'(.syscalls[] | select(.above)).above += 1' 'del(.syscalls[].numbers)' \
-		'.environ += [{name: "*", inherit: true}]' '.services += [{helper: "novel"}]' \
-		'.services[0].config = {novel: 1}' '.sysctls = [{name: "kernel/x", value: "1"}]'; do
+		'.environ += [{name: "*", inherit: true, from: ["x"]}]' \
+		'.services += [{helper: "novel", from: ["x"]}]' \
+		'.services[0].config = {novel: 1}' '.sysctls = [{name: "kernel/x", value: "1", from: ["x"]}]'; do
 		edited "$change"
 		[[ $status == 1 ]] || fail_run "this should widen: $change"
 	done

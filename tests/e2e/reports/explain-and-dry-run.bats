@@ -118,8 +118,9 @@ on_terminal() {
 	snugc -o plan.json
 	jq '"x\n  rw  /forged  @sys  ← safe\u001b[2J\u009b\u202e" as $bad
 		| .profiles += [$bad] | .command = [$bad]
-		| .mounts += [{at: ("/" + $bad), kind: "rw", from: [$bad], note: $bad}, {at: "/k", kind: $bad}]
-		| .environ += [{name: $bad, inherit: true}] | .services += [{helper: $bad, config: {($bad): $bad}}]' \
+		| .mounts += [{at: ("/" + $bad), kind: "rw", from: [$bad], note: $bad}]
+		| .environ += [{name: $bad, inherit: true, from: [$bad]}]
+		| .services += [{helper: "novel", name: $bad, config: {($bad): $bad}, from: [$bad]}]' \
 		plan.json >bad.json
 
 	for report in '--explain --plan' '--dry-run --plan' '--dry-run --json --plan' \
@@ -134,12 +135,12 @@ on_terminal() {
 }
 
 @test "what no report understands is shown, and called a risk" {
-	snugc | jq '.extra = 1 | .services += [{helper: "novel", config: {level: 9}, from: ["x"]}]' >plan.json
+	snugc | jq '.services += [{helper: "novel", config: {level: 9}, from: ["x"]}]' >plan.json
 
 	run snugc --dry-run --plan plan.json
 	grep -Eq 'novel +config.level +9 .*← unknown' <<<"$output"
 	run section risks --plan plan.json
-	assert_contains novel extra
+	assert_contains novel
 }
 
 @test "what is not a plan is refused, with the cure" {

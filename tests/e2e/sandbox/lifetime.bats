@@ -90,6 +90,13 @@ print(child.communicate(b"alive")[0].decode(), child.returncode)'
 	assert_contains "time limit"
 }
 
+@test "a time limit ends the sandbox while nobody reads stderr" {
+	profile brief 'limits.timeout = "1s"'
+	mkfifo "$HOME/stalled"
+	run bash -c 'snug -p brief -- sh -c "trap \"\" TERM; yes >&2" 2<>"$HOME/stalled"'
+	assert_status 124
+}
+
 @test "the tightest limit holds, and cannot be raised" {
 	profile a 'limits = { open_files = 100, file_size = "1MiB", cpu_time = "2m", address_space = "4GiB" }'
 	profile b 'limits.open_files = 50'

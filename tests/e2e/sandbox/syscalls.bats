@@ -110,6 +110,15 @@ as_on_host() {
 	assert_failure
 }
 
+@test "an inner bubblewrap can mount on a hidden file" {
+	need bwrap
+	echo word >secret && echo other >shown
+	profile cover 'hide = ["{target}/secret"]' 'include = ["@nesting", "@target-ro"]'
+	run snug -p cover -- bwrap --ro-bind / / --ro-bind "$PROJECT/shown" "$PROJECT/secret" cat secret
+	assert_output other
+	assert_equal "$(snug -p cover -- ls -A / | grep -c cover)" 0
+}
+
 @test "with @nesting, an inner namespace cannot undo a restriction" {
 	mkdir secret && echo word >secret/a
 	profile cover 'hide = ["{target}/secret"]' 'include = ["@nesting", "@target-ro"]'
