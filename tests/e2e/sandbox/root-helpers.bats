@@ -52,8 +52,10 @@ assert_powerless() {
 	assert_equal "$(powers "$@" after)" '='
 }
 
+# The sanitizers' runtime keeps a copy of the environment, so under them memory is not searched.
 places_of_word() {
-	python3 "$ROOT/tests/e2e/lib/memory.py" "$1" "$WORD"
+	! grep -qaF "$WORD" "/proc/$1/environ" || echo environ
+	[[ -n $SANITIZE ]] || python3 "$ROOT/tests/e2e/lib/memory.py" "$1" "$WORD"
 }
 
 # snugx, which is no helper, shows that the search finds the word.
@@ -62,7 +64,8 @@ assert_environment_is_gone() {
 
 	relay=$(sed -n 's/^terminal first after \([0-9]*\):.*/\1/p' "$TARGETS/log")
 	run places_of_word "$(awk '/^PPid/ { print $2 }' "/proc/$relay/status")"
-	assert_contains environ memory
+	assert_contains environ
+	[[ -n $SANITIZE ]] || assert_contains memory
 	while read -r name _ _ pid _; do
 		[[ ! -e /proc/${pid%:} ]] || assert_equal "$name: $(places_of_word "${pid%:}" 2>&1)" "$name: "
 	done < <(grep ' after ' "$TARGETS/log")
