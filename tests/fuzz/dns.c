@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/parser/parser.h"
 #include "tests/fuzz/fuzz.h"
 
 #define HEADER_SIZE 12

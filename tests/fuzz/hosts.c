@@ -2,7 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/monitor/monitor.h"
+#include "executor/helpers/gateway/sender/sender.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_spelling(const char *text)
@@ -28,17 +29,16 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	check_spelling(text);
 	no_proxy_exempts(text, &own);
-	if (!upstream_parse(text, &upstream) && upstream.authorization &&
-	    strpbrk(upstream.authorization, "\r\n"))
+	if (!upstream_parse(text, &upstream) && upstream.login && strpbrk(upstream.login, "\r\n"))
 		abort();
-	free(upstream.authorization);
+	free(upstream.login);
 
 	secrets = (struct secrets){ &secret, 1 };
 	http_add_header(&head, "Authorization", text);
 	if (swap_in_secrets(&head, &other) && strcmp(head.headers[0].value, text) != 0)
 		abort();
 	if (swap_in_secrets(&head, &own))
-		swap_out_secrets(&head, &own);
+		swap_out_secrets(&head);
 	http_head_clear(&head);
 	return 0;
 }

@@ -25,3 +25,13 @@ load ../e2e/lib/gateway
 	allow a.test:7000
 	assert_equal "$(echo_at_once 1000 a.test 7000)" 1000
 }
+
+@test "connections that were abandoned at a silent server make room for a new one" {
+	world serve internet 7010 python3 -c 'import socket
+server = socket.create_server(("", 7010), backlog=99)
+kept = [server.accept() for _ in range(999)]'
+	allow a.test a.test:7010
+	ulimit -n 100
+	run listed sh -c 'curl -s -m .02 "a.test:7010/[1-50]"; curl -sS -m 60 http://a.test/'
+	assert_contains "hello from 203.0.113.10 80"
+}

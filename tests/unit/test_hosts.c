@@ -1,6 +1,9 @@
+#include <sodium.h>
 #include <string.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/monitor/monitor.h"
+#include "executor/helpers/gateway/parser/parser.h"
+#include "executor/helpers/gateway/sender/sender.h"
 #include "tests/unit/unit.h"
 
 static struct host *host(const char *text)
@@ -186,7 +189,7 @@ static void check_both_ways(struct http_head *head)
 	CU_ASSERT_TRUE(swap_in_secrets(head, host("a.test:443")));
 	CU_ASSERT_STRING_EQUAL(http_header(head, "A"), "P<PLACEHOLDER> PLACEHOLDE");
 	CU_ASSERT_STRING_EQUAL(http_header(head, "Host"), "PLACEHOLDER");
-	swap_out_secrets(head, host("a.test:443"));
+	swap_out_secrets(head);
 	CU_ASSERT_STRING_EQUAL(http_header(head, "A"), "PPLACEHOLDER PLACEHOLDE");
 }
 
@@ -212,4 +215,61 @@ TEST(headers_cannot_be_grown_past_their_limit)
 	AUTO_FREE char *value = format("%010000d", 0);
 
 	with_secret(value, check_limit);
+}
+
+static char *in_base64(const char *plain)
+{
+	size_t size = sodium_base64_ENCODED_LEN(strlen(plain), sodium_base64_VARIANT_ORIGINAL);
+
+	return sodium_bin2base64(allocate(size, 1), size, (const uint8_t *)plain, strlen(plain),
+				 sodium_base64_VARIANT_ORIGINAL);
+}
+
+/* Sends `login`, and has the server quote what it got after `before`. */
+static void check_quoted_login(struct http_head *head, const char *login, const char *before)
+{
+	AUTO_FREE char *own = in_base64(login);
+	AUTO_FREE char *header = format("Basic %s", own);
+	AUTO_FREE char *expected = format("%s%s.", before, own);
+	AUTO_FREE char *quoted = NULL;
+
+	http_set_header(head, "Authorization", header);
+	CU_ASSERT_TRUE(swap_in_secrets(head, host("a.test:443")));
+	quoted = format("%s%s.", before, http_header(head, "Authorization") + strlen("Basic "));
+	CU_ASSERT_STRING_NOT_EQUAL(quoted, expected);
+	http_set_header(head, "Quoted", quoted);
+	swap_out_secrets(head);
+	CU_ASSERT_STRING_EQUAL(http_header(head, "Quoted"), expected);
+	CU_ASSERT_STRING_EQUAL(http_header(head, "Authorization"), header);
+}
+
+static void check_logins(struct http_head *head)
+{
+	static const char *const logins[] = { "PLACEHOLDER:", ":PLACEHOLDER", "a:PLACEHOLDER",
+					      "ab:PLACEHOLDER", "PLACEHOLDER:PLACEHOLDER" };
+	static const char *const befores[] = { "", "bad login: Basic ", "k=", "/", "/a", "/ab" };
+
+	for (size_t i = 0; i < ARRAY_LEN(logins); i++)
+		for (size_t j = 0; j < ARRAY_LEN(befores); j++)
+			check_quoted_login(head, logins[i], befores[j]);
+}
+
+TEST(a_login_comes_back_as_the_client_sent_it_wherever_it_is_quoted)
+{
+	with_secret((char[]){ "a dummy?>~ value" }, check_logins);
+}
+
+static void check_cut_login(struct http_head *head)
+{
+	/* "me:12345678:more", less its first digit and its last six. */
+	http_add_header(head, "A", "WU6MTIzNDU2Nzg6bW");
+	http_add_header(head, "B", "bWU6MTIzNDU2Nzk6bW9yZQ==");
+	swap_out_secrets(head);
+	CU_ASSERT_STRING_EQUAL(http_header(head, "A"), "WU6UExBQ0VIT0xERVI6bQ==");
+	CU_ASSERT_STRING_EQUAL(http_header(head, "B"), "bWU6MTIzNDU2Nzk6bW9yZQ==");
+}
+
+TEST(a_login_is_masked_though_its_ends_are_cut_off)
+{
+	with_secret((char[]){ "12345678" }, check_cut_login);
 }

@@ -1,14 +1,13 @@
 /*
- * A socket belongs to the network in which it was made. The gateway stays in the host's, and has
+ * A socket belongs to the network in which it was made. The monitor stays in the host's, and has
  * this child make those that it needs in the sandbox's. The child reads nothing from the sandbox,
- * which is also why it, and not the gateway, may connect to a Unix socket.
+ * which is also why it, and not the monitor, may connect to a Unix socket.
  */
 #include <arpa/inet.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/un.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "executor/helpers/gateway/gateway.h"
@@ -19,9 +18,7 @@
 #define LOOPBACK_INDEX 1
 #define SOCKET_FLAGS (SOCK_CLOEXEC | SOCK_NONBLOCK)
 
-static int channel = -1;
-static pid_t child;
-static int raw_socket = -1; /* the child's: it takes a capability, so it is made beforehand */
+static int raw_socket = -1; /* it takes a capability, so it is made beforehand */
 
 /* On loopback, all of an IPv4 address's network becomes local. */
 static void add_to_loopback(const struct mnl_socket *netlink, const struct host *address,
@@ -92,62 +89,25 @@ static int make_socket(uint8_t request, const struct sockaddr_un *asker)
 	return fd;
 }
 
-_Noreturn static void serve(const struct service *service, const struct host_list *addresses)
+void broker_run(const struct service *service, const struct host_list *addresses, bool may_ask)
 {
 	struct sockaddr_un asker = { 0 };
 	uint8_t request;
 
-	close(SERVICE_CONTROL_FD);
-	if (policy.ask)
+	if (may_ask)
 		asker = locate_asker(service->variables);
 	service_enter_network(service);
 	furnish_loopback(addresses);
 	raw_socket = socket(AF_INET, SOCK_RAW | SOCKET_FLAGS, IPPROTO_TCP);
-	confine(CONFINE_INET | (policy.ask ? CONFINE_UNIX : 0));
-	while (read(channel, &request, 1) == 1) {
+	child_confine(CONFINE_INET | (may_ask ? CONFINE_UNIX : 0));
+	while (read(CHILD_ORDERS_FD, &request, 1) == 1) {
 		AUTO_CLOSE int fd = make_socket(request, &asker);
+		struct packet answer;
 
-		/* With no answer, the gateway would wait for ever. */
-		if (!send_fd(channel, fd) && errno != EPIPE)
+		packet_fill(&answer, fd < 0 ? errno : 0, NULL, "");
+		/* With no answer, the monitor would wait for ever. */
+		if (!packet_send(CHILD_ORDERS_FD, &answer, &fd, 1) && errno != EPIPE)
 			die("cannot pass a socket on: %m; the sandbox is offline, so start it again");
 	}
 	_exit(0);
-}
-
-void broker_start(const struct service *service, const struct host_list *addresses)
-{
-	int ends[2];
-
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 || (child = fork()) < 0)
-		die("cannot start a process: %m; check `ulimit -u`");
-	channel = ends[child == 0];
-	close(ends[child != 0]);
-	if (child == 0)
-		serve(service, addresses);
-}
-
-int broker_socket(enum broker_request request)
-{
-	uint8_t byte = (uint8_t)request;
-	int fd = -1, status;
-
-	errno = 0;
-	if (write(channel, &byte, 1) == 1 && receive_fd(channel, &fd))
-		return fd;
-	/* A descriptor that does not fit is dropped, and the channel goes on. */
-	if (recv(channel, &byte, 1, MSG_DONTWAIT | MSG_PEEK) < 0 && errno == EAGAIN) {
-		errno = EMFILE;
-		return -1;
-	}
-	/* If the fault is on this side, the broker is still waiting for a request. */
-	close_fd(&channel);
-	if (waitpid(child, &status, 0) == child && WIFEXITED(status) && WEXITSTATUS(status))
-		_exit(EXIT_REFUSED);
-	die("its second process was killed or lost, and the sandbox is offline; start it again");
-}
-
-void broker_stop(void)
-{
-	close_fd(&channel);
-	waitpid(child, NULL, 0);
 }

@@ -1,81 +1,15 @@
-/* Both ends of TLS, for the hosts that secrets are sent to. */
+/* TLS as a stream's transport. */
 #include <errno.h>
-#include <fcntl.h>
-#include <openssl/err.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "executor/helpers/gateway/authority.h"
-#include "executor/lib/host/hostprog.h"
-#include "executor/lib/service/confine.h"
-
-#define BEGIN "-----BEGIN CERTIFICATE-----"
-#define END "-----END CERTIFICATE-----"
-#define PEM_BODY "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/= \t\r\n"
-#define HTTP_1_1 ((const unsigned char *)"\x08http/1.1")
-#define HTTP_1_1_SIZE 9
+#include "executor/helpers/gateway/tls.h"
 
 struct session {
 	SSL *ssl;
 	struct host destination;
 };
 
-/* The host's authorities, as they were before the sandbox started. */
-static struct buffer trusted;
-
-static void warn_if_writable(const char *path, const char *variable)
-{
-	if (*path && host_path_is_sandboxs(path))
-		warning("the sandbox can write %s, which decides what servers are trusted with secrets; "
-			"move it, and correct %s",
-			path, variable);
-}
-
-/* Only the certificates: such a file may hold a private key too. */
-static void add_certificates(struct buffer *out, const char *variable, const char *usual)
-{
-	const char *named = getenv(variable);
-	const char *path = named && *named ? named : usual;
-	AUTO_CLOSE int fd = path ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-	size_t length;
-	AUTO_FREE char *text = fd < 0 ? NULL : read_all(fd, BUFFER_MAX_BYTES / 2, &length);
-
-	if (!text && usual && path != usual)
-		die("cannot read %s, which %s names: %m; give an absolute path, or unset it", path,
-		    variable);
-	if (text && usual)
-		warn_if_writable(path, variable);
-	for (const char *at = text; at && (at = strstr(at, BEGIN)); at++) {
-		size_t size = strlen(BEGIN) + strspn(at + strlen(BEGIN), PEM_BODY);
-
-		if (strncmp(at + size, END, strlen(END)) != 0)
-			continue;
-		buffer_add(out, at, size);
-		buffer_add_text(out, END "\n");
-	}
-}
-
-void tls_start(struct service *service)
-{
-	AUTO_BUFFER struct buffer own = { 0 };
-	AUTO_FREE char *bundle = NULL;
-	const char *directories = getenv("SSL_CERT_DIR");
-	AUTO_FREE char *copy = format("%s", directories ? directories : "");
-
-	add_certificates(&trusted, "SSL_CERT_FILE", X509_get_default_cert_file());
-	for (char *rest = copy, *directory; (directory = strsep(&rest, ":"));) {
-		warn_if_writable(directory, "SSL_CERT_DIR");
-		confine_allow_reading(directory);
-	}
-	if (secrets.count > 0)
-		authority_make(&own);
-	bundle = format("%s%s", buffer_text(&own), buffer_text(&trusted));
-	service_give_file(service, GATEWAY_CA_BUNDLE, bundle);
-	add_certificates(&own, "NODE_EXTRA_CA_CERTS", NULL);
-	service_give_file(service, GATEWAY_CA_EXTRA, buffer_text(&own));
-}
-
-static SSL_CTX *new_context(const SSL_METHOD *method)
+SSL_CTX *tls_new_context(const SSL_METHOD *method)
 {
 	SSL_CTX *context = SSL_CTX_new(method);
 
@@ -90,51 +24,6 @@ static SSL_CTX *new_context(const SSL_METHOD *method)
 	return context;
 }
 
-static int choose_protocol(SSL *ssl, const unsigned char **chosen, unsigned char *length,
-			   const unsigned char *offered, unsigned int size, void *unused)
-{
-	struct reader list = { offered, size }, name;
-
-	(void)ssl, (void)unused;
-	while (read_prefixed(&list, 1, &name))
-		if (reader_is(name, "http/1.1")) {
-			*chosen = name.next;
-			*length = (unsigned char)name.left;
-			return SSL_TLSEXT_ERR_OK;
-		}
-	return SSL_TLSEXT_ERR_NOACK;
-}
-
-static SSL_CTX *context_for_clients(void)
-{
-	static SSL_CTX *context;
-
-	if (!context) {
-		context = new_context(TLS_server_method());
-		SSL_CTX_set_alpn_select_cb(context, choose_protocol, NULL);
-	}
-	return context;
-}
-
-/* Made at first use: parsing a system's authorities takes longer than a whole launch. */
-static SSL_CTX *context_for_servers(void)
-{
-	static SSL_CTX *context;
-	BIO *text;
-
-	if (context)
-		return context;
-	context = new_context(TLS_client_method());
-	text = BIO_new_mem_buf(buffer_text(&trusted), (int)trusted.length);
-	need_openssl(text && SSL_CTX_set_default_verify_dir(context) &&
-		     SSL_CTX_set_alpn_protos(context, HTTP_1_1, HTTP_1_1_SIZE) == 0);
-	for (X509 *each; (each = PEM_read_bio_X509(text, NULL, NULL, NULL)); X509_free(each))
-		need_openssl(X509_STORE_add_cert(SSL_CTX_get_cert_store(context), each));
-	BIO_free(text);
-	SSL_CTX_set_verify(context, SSL_VERIFY_PEER, NULL);
-	return context;
-}
-
 /* Turns the result of an SSL call into that of a system call. */
 static ssize_t outcome(struct stream *stream, int result)
 {
@@ -146,8 +35,8 @@ static ssize_t outcome(struct stream *stream, int result)
 		return result > 0 ? result : 0;
 	if (reason == SSL_R_TLSV1_ALERT_UNKNOWN_CA || reason == SSL_R_SSLV3_ALERT_BAD_CERTIFICATE ||
 	    reason == SSL_R_SSLV3_ALERT_CERTIFICATE_UNKNOWN)
-		free(note_failure("a program did not trust this run's certificate for",
-				  &session->destination, "have it trust " GATEWAY_CA_BUNDLE));
+		free(report_failure("a program did not trust this run's certificate for",
+				    &session->destination, "have it trust " GATEWAY_CA_BUNDLE));
 	errno = kind == SSL_ERROR_WANT_READ || kind == SSL_ERROR_WANT_WRITE ? EAGAIN
 		: kind == SSL_ERROR_SYSCALL && error && error != EAGAIN	    ? error
 									    : EPROTO;
@@ -199,7 +88,7 @@ static void tls_release(struct stream *stream)
 	free(stream->session);
 }
 
-static SSL *wrap(struct stream *stream, SSL_CTX *context, const struct host *destination)
+SSL *tls_wrap(struct stream *stream, SSL_CTX *context, const struct host *destination)
 {
 	static const struct transport tls = { tls_receive, tls_send, tls_finish, tls_release };
 	struct session *session = allocate(1, sizeof(*session));
@@ -215,30 +104,6 @@ static SSL *wrap(struct stream *stream, SSL_CTX *context, const struct host *des
 	stream->transport = &tls;
 	stream->session = session;
 	return session->ssl;
-}
-
-void tls_accept(struct stream *client, const struct host *destination)
-{
-	SSL *ssl = wrap(client, context_for_clients(), destination);
-
-	authority_certify(ssl, destination);
-	SSL_set_accept_state(ssl);
-}
-
-void tls_connect(struct stream *server, const struct host *destination)
-{
-	struct host named = *destination;
-	SSL *ssl;
-
-	/* Nothing that came before the hello can be a part of TLS. */
-	buffer_clear(&server->in);
-	ssl = wrap(server, context_for_servers(), destination);
-	if (named.kind == HOST_ADDRESS)
-		need_openssl(X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(ssl), named.name));
-	else
-		need_openssl(SSL_set1_host(ssl, named.name) &&
-			     SSL_set_tlsext_host_name(ssl, named.name));
-	SSL_set_connect_state(ssl);
 }
 
 bool tls_handshake(struct stream *server, const char **failure)

@@ -59,6 +59,7 @@ struct http_parser {
 	/* These are the reader's own. */
 	int stage;
 	size_t head_bytes;
+	uint64_t body_bytes;
 	uint64_t awaited;
 	struct buffer name, text;
 	llhttp_t llhttp;

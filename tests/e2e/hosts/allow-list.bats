@@ -219,8 +219,9 @@ hello from 203.0.113.10 7000"
 	assert_equal "$(grep -ac "^body $((20 << 20)) " "$WORLD/internet.log")" 2
 }
 
-@test "more names than the table holds go on working" {
+@test "more names than the table or the descriptors hold go on working" {
 	allow '*.a.test'
+	ulimit -n 1024
 	run listed python3 -c 'import socket, urllib.request
 print(len({socket.gethostbyname(f"n{i}.a.test") for i in range(1500)}))
 print(urllib.request.urlopen("http://n0.a.test/").status)'
@@ -251,6 +252,20 @@ for _ in range(1000):
     except OSError:
         pass'
 	assert_contains "status 200"
+}
+
+@test "what the command sent as it exited arrives whole" {
+	world serve internet 7011 python3 -c 'import socket, time
+client, count = socket.create_server(("", 7011)).accept()[0], 0
+while data := client.recv(65536):
+    count += len(data)
+    time.sleep(.012)
+print("got", count, flush=True)'
+	allow a.test:7011
+	run listed bash -c 'head -c 12000000 /dev/zero >/dev/tcp/a.test/7011'
+	assert_output ""
+	wait_until grep -q got "$WORLD/serve.7011.log"
+	logged serve.7011 "got 12000000"
 }
 
 @test "a list works with all of /etc granted, and where resolv.conf is a link" {
@@ -340,11 +355,12 @@ for _ in range(1000):
 	background world host snug -p list . -- sh -c 'touch started; sleep 99'
 	wait_until test -e started
 	gateway=$(pgrep -P $! -x gateway)
-	for pid in "$gateway" "$(pgrep -P "$gateway")"; do
+	for pid in "$gateway" $(pgrep -P "$gateway"); do
 		grep -q '^Seccomp:.2' "/proc/$pid/status"
 		grep -q '^CapEff:.0*$' "/proc/$pid/status"
 		pids+=("$pid")
 	done
+	assert_equal ${#pids[@]} 3
 	kill -KILL $!
 	for pid in "${pids[@]}"; do
 		wait_until sh -c "! grep -qs '^State:.[^Z]' /proc/$pid/status"

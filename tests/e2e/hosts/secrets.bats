@@ -106,6 +106,12 @@ send_token() {
 	# Only a login is decoded: in base64, the value would come back unrecognised.
 	run masked sh -c 'curl -sSi -H "X-Echo: Basic $(printf "$TOKEN" | base64)" https://a.test:9445/echoes'
 	assert_contains "from=Basic $(printf %s "$PLACEHOLDER" | base64)"
+
+	run masked sh -c 'curl -sSi -u "me:$TOKEN" https://a.test:9445/echoes
+		curl -sSi -H "X-Echo: $TOKEN" https://a.test:9445/loose'
+	assert_contains "from=Basic $(printf %s "me:$PLACEHOLDER" | base64)>" "Odd Name: a b" hi \
+		"X-Seen: $PLACEHOLDER"
+	refute_contains "$VALUE" "$(printf %s "me:$VALUE" | base64)"
 }
 
 @test "with headers, the value goes into those alone" {
@@ -259,6 +265,7 @@ urlopen(Request(\"https://a.test/\", headers={\"X-Python\": \"$TOKEN\"}))"'
 		from_file = "~/lines", json_key = "a"|json_key
 		from_command = ["false"]|failed with status 1
 		from_command = ["no-such-program"]|install it
+		from_command = ["yes"]|printed over 1 MiB
 	END
 	refute test -e ran
 	secret 'from_env = "UNSET", optional = true'
@@ -281,6 +288,39 @@ urlopen(Request(\"https://a.test/\", headers={\"X-Python\": \"$TOKEN\"}))"'
 	assert_status 125
 	assert_contains "behind a link"
 	nothing_logged internet
+}
+
+@test "a command is given no path, and no variable, that leads to what a sandbox writes" {
+	echo "echo $VALUE" | tee token.sh >~/token.sh
+	secret "from_command = ['sh', '$HOME/token.sh']"
+	send_token https://a.test/
+	logged internet "X-Key: $VALUE"
+
+	echo "touch $TEST_DIR/ran" >>token.sh
+	ln -s "$PROJECT/token.sh" ~/linked.sh
+	for words in "'$PROJECT/token.sh'" "'$HOME/linked.sh'" "'${PROJECT#/}/token.sh'" \
+		"'-c', '. ~/src/project/token.sh'" "'-c', '. \"\$HOME\"/src/project/token.sh'"; do
+		secret "from_command = ['sh', $words], optional = true"
+		run masked true
+		assert_status 125
+		assert_contains "from_command names" "keep it where no sandbox writes"
+	done
+
+	secret "from_command = ['sh', '-c', 'sh \"\$SCRIPT\"']"
+	SCRIPT=~/token.sh masked true
+	SCRIPT=$PROJECT/token.sh run masked true
+	assert_status 125
+	assert_contains "without these variables" SCRIPT
+	refute test -e "$TEST_DIR/ran"
+}
+
+@test "OpenSSL takes no configuration from where a sandbox writes" {
+	from_variable
+	printf '%s\n' 'openssl_conf = all' '[all]' 'providers = list' '[list]' 'null = on' '[on]' \
+		'activate = 1' | tee no-algorithms.cnf >~/no-algorithms.cnf
+	run world host env OPENSSL_CONF="$HOME/no-algorithms.cnf" snug -p token,list . -- true
+	assert_contains "OpenSSL failed"
+	world host env OPENSSL_CONF="$PROJECT/no-algorithms.cnf" snug -p token,list . -- true
 }
 
 gh_login() {

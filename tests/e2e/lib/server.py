@@ -1,7 +1,8 @@
 """server.py ADDRESS PORT [PEM] | server.py: a dev server, on a port or on the sockets that it is handed.
 
 /stream sends a line, and another once the file "go" exists. /headers lists the request's headers.
-The header X-Echo is sent back; /echoes repeats it all over an interim and a final head. A WebSocket echoes one short message.
+The header X-Echo is sent back; /echoes repeats it all over an interim and a final head.
+/loose repeats it in the trailer of a response that bends the rules. A WebSocket echoes one short message.
 Any other path is a page that tries all of that.
 """
 
@@ -55,12 +56,16 @@ class Handler(http.server.BaseHTTPRequestHandler):
         self.connection.shutdown(socket.SHUT_WR)
 
     def echo_all_over(self):
-        text = self.headers["X-Echo"]
+        text = self.headers["X-Echo"] or self.headers["Authorization"]
         for status in 103, 204:
             self.send_response_only(status, text)
             self.send_header("Link", f"</?from={text}>")
             self.send_header(text.split()[0], "seen")
             self.end_headers()
+
+    def answer_loosely(self):
+        self.wfile.write(b"HTTP/1.1 200\nOdd Name : a\n b\nTransfer-Encoding: chunked\n\n")
+        self.wfile.write(b"3 \nhi\n\r\n0\r\nX-Seen: %s\r\n\r\n" % self.headers["X-Echo"].encode())
 
     def do_GET(self):
         with open("requests", "a") as log:
@@ -70,6 +75,8 @@ class Handler(http.server.BaseHTTPRequestHandler):
             return self.echo_on_websocket()
         if self.path == "/echoes":
             return self.echo_all_over()
+        if self.path == "/loose":
+            return self.answer_loosely()
         if self.path == "/stream":
             return self.stream()
         body = (str(self.headers) if self.path == "/headers" else PAGE % self.server).encode()

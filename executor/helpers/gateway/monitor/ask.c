@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/monitor/monitor.h"
 
 #define MAX_QUESTIONS 64
 

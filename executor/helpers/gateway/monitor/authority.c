@@ -1,7 +1,12 @@
-#include <openssl/err.h>
+/* The authority that is made for one run. Its key exists only in the monitor's memory. */
+#include <openssl/pem.h>
 #include <openssl/x509v3.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
-#include "executor/helpers/gateway/authority.h"
+#include "executor/helpers/gateway/crypto.h"
+#include "executor/helpers/gateway/monitor/monitor.h"
 
 enum { DAY = 24 * 60 * 60, LIFETIME_DAYS = 365 };
 
@@ -12,13 +17,6 @@ struct extension {
 
 static EVP_PKEY *authority_key, *server_key;
 static X509 *authority;
-
-void need_openssl(bool succeeded)
-{
-	if (!succeeded)
-		die("OpenSSL failed: %s; check its configuration on the host",
-		    ERR_error_string(ERR_get_error(), NULL));
-}
 
 static void add_extension(X509 *certificate, X509 *issuer, struct extension wanted)
 {
@@ -64,6 +62,7 @@ void authority_make(struct buffer *pem)
 	char *bytes = NULL;
 	long length;
 
+	prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
 	authority_key = EVP_EC_gen("P-256");
 	authority = issue("snug, for one run", authority_key, extensions);
 	need_openssl(text && PEM_write_bio_X509(text, authority));
@@ -73,7 +72,7 @@ void authority_make(struct buffer *pem)
 }
 
 /* A parsed name has no comma, so it cannot add a second entry. */
-void authority_certify(SSL *session, const struct host *host)
+static X509 *issue_for(const struct host *host)
 {
 	AUTO_FREE char *name =
 		format("%s:%s", host->kind == HOST_ADDRESS ? "IP" : "DNS", host->name);
@@ -85,11 +84,26 @@ void authority_certify(SSL *session, const struct host *host)
 		{ NID_authority_key_identifier, "keyid" },
 		{ 0 },
 	};
-	X509 *certificate;
 
+	return issue("snug gateway", server_key, extensions);
+}
+
+int authority_certify(const struct host *host)
+{
+	int file = memfd_create("certificate", MFD_CLOEXEC);
+	X509 *certificate;
+	BIO *text;
+
+	if (file < 0)
+		return -1;
 	if (!server_key)
 		server_key = EVP_EC_gen("P-256");
-	certificate = issue("snug gateway", server_key, extensions);
-	need_openssl(SSL_use_cert_and_key(session, certificate, server_key, NULL, 1));
+	certificate = issue_for(host);
+	text = BIO_new_fd(file, BIO_NOCLOSE);
+	need_openssl(text &&
+		     PEM_write_bio_PrivateKey(text, server_key, NULL, NULL, 0, NULL, NULL) &&
+		     PEM_write_bio_X509(text, certificate) && lseek(file, 0, SEEK_SET) == 0);
+	BIO_free(text);
 	X509_free(certificate);
+	return file;
 }

@@ -3,7 +3,7 @@
 #include <ifaddrs.h>
 #include <string.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/monitor/monitor.h"
 #include "executor/lib/net/netlink.h"
 
 static int note_route_type(const struct nlmsghdr *message, void *type)

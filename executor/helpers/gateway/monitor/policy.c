@@ -1,37 +1,9 @@
 /* Which destinations the sandbox may reach. Nothing here touches the network. */
-#include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/monitor/monitor.h"
 
 struct policy policy;
-
-void host_list_add(struct host_list *list, const struct host *host)
-{
-	if ((list->count & (list->count - 1)) == 0)
-		list->hosts = reallocarray(list->hosts, 2 * list->count + 1, sizeof(*host));
-	if (!list->hosts)
-		die("out of memory");
-	list->hosts[list->count++] = *host;
-}
-
-void host_list_add_json(struct host_list *list, const json_t *text)
-{
-	struct host host;
-
-	if (!json_is_string(text) || host_parse(json_string_value(text), &host))
-		die(BAD_CONFIG);
-	host_list_add(list, &host);
-}
-
-bool host_list_has(const struct host_list *list, const struct host *host,
-		   bool (*matches)(const struct host *pattern, const struct host *host))
-{
-	for (size_t i = 0; i < list->count; i++)
-		if (matches(&list->hosts[i], host))
-			return true;
-	return false;
-}
 
 void policy_choose_mode(const char *mode, bool restricts)
 {

@@ -1,18 +1,19 @@
 /* From a destination to a connected server, with every check on the way. */
 #include <errno.h>
 #include <netdb.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/monitor/monitor.h"
 
 enum { MAX_ADDRESSES = 16, ATTEMPT_MS = 1000 };
 
 struct attempt {
 	struct host destination;
 	const struct upstream *proxy;
-	void (*done)(struct reached reached, void *data);
-	void *data;
+	struct child *via; /* the sender that gets the connection, or NULL for the parser */
+	int caller;	   /* where the parser waits for the outcome */
 
 	/* An address that is slow to answer comes again at the end, with no limit of time. */
 	union socket_address addresses[2 * MAX_ADDRESSES];
@@ -23,13 +24,28 @@ struct attempt {
 	struct http_parser answer; /* the proxy's */
 };
 
-static void finish(struct attempt *attempt, struct reached result)
+static void release(struct attempt *attempt)
 {
-	if (!result.server)
-		stream_close(attempt->server);
-	attempt->done(result, attempt->data);
+	stream_close(attempt->server);
+	loop_close(attempt->caller);
 	http_parser_clear(&attempt->answer);
 	free(attempt);
+}
+
+static void finish(struct attempt *attempt, enum outcome outcome, const char *words, int fd)
+{
+	struct packet packet;
+
+	packet_fill(&packet, (int32_t)outcome, NULL, words);
+	packet_send(attempt->caller, &packet, &fd, 1);
+	release(attempt);
+}
+
+/* Takes `words`. */
+static void fail(struct attempt *attempt, enum outcome outcome, char *words)
+{
+	finish(attempt, outcome, words, -1);
+	free(words);
 }
 
 static void give_up(struct attempt *attempt, const char *why)
@@ -40,9 +56,24 @@ static void give_up(struct attempt *attempt, const char *why)
 			       host_text(&proxy->host).text, why,
 			       proxy->tunnels ? "https_proxy" : "http_proxy")
 		      : format("%s", why);
-	char *words = note_failure("could not reach", &attempt->destination, "%s", cause);
 
-	finish(attempt, (struct reached){ .failure = words });
+	fail(attempt, OUTCOME_FAILED,
+	     note_failure("could not reach", &attempt->destination, "%s", cause));
+}
+
+static void hand_over(struct attempt *attempt)
+{
+	AUTO_CLOSE int to_sender = -1;
+
+	if (!attempt->via) {
+		finish(attempt, OUTCOME_SERVER, "", attempt->server->fd);
+		return;
+	}
+	to_sender = child_give_server(attempt->via, &attempt->destination, attempt->server->fd);
+	if (to_sender < 0)
+		give_up(attempt, strerror(errno));
+	else
+		finish(attempt, OUTCOME_SENDER, "", to_sender);
 }
 
 static void await_tunnel(void *data)
@@ -55,13 +86,15 @@ static void await_tunnel(void *data)
 
 	while (stream_flush(server))
 		continue;
-	while (understood && !answer->complete && stream_fill(server, STREAM_CHUNK))
+	/* A byte at a time: what follows the answer is the server's, and must stay in the socket.
+	 */
+	while (understood && !answer->complete && stream_fill(server, 1))
 		understood = http_parse_response(answer, &server->in);
 	if (understood && !answer->complete && !server->ended)
 		return;
 	status = format("it answered %d", answer->head.status);
 	if (answer->complete && answer->head.status / 100 == 2)
-		finish(attempt, (struct reached){ .server = server });
+		hand_over(attempt);
 	else
 		give_up(attempt, answer->complete ? status : "it did not answer in HTTP");
 }
@@ -72,9 +105,8 @@ static void open_tunnel(struct attempt *attempt)
 	AUTO_BUFFER struct buffer request = { 0 };
 
 	buffer_format(&request, "CONNECT %s HTTP/1.1\r\nHost: %s\r\n", target.text, target.text);
-	if (attempt->proxy->authorization)
-		buffer_format(&request, "Proxy-Authorization: %s\r\n",
-			      attempt->proxy->authorization);
+	if (attempt->proxy->login)
+		buffer_format(&request, "Proxy-Authorization: Basic %s\r\n", attempt->proxy->login);
 	buffer_add_text(&request, "\r\n");
 	stream_write(attempt->server, request.data, request.length);
 	attempt->answer.bodiless = true;
@@ -94,10 +126,13 @@ static void try_next_address(struct attempt *attempt)
 			attempt->error = errno;
 	}
 	attempt->deadline = loop_now() + ATTEMPT_MS;
-	if (attempt->server)
-		loop_watch(attempt->server->fd, await_connection, attempt);
-	else
+	if (!attempt->server) {
 		give_up(attempt, strerror(attempt->error));
+		return;
+	}
+	loop_watch(attempt->server->fd, await_connection, attempt);
+	/* The parser may have given up during the lookup. */
+	loop_wake(attempt->caller, 0);
 }
 
 static void await_connection(void *data)
@@ -121,7 +156,7 @@ static void await_connection(void *data)
 	} else if (attempt->proxy && attempt->proxy->tunnels) {
 		open_tunnel(attempt);
 	} else {
-		finish(attempt, (struct reached){ .server = server, .forwarder = attempt->proxy });
+		hand_over(attempt);
 	}
 }
 
@@ -168,10 +203,8 @@ static void dial(const struct found *found, void *data)
 		add_address(attempt, &address);
 	}
 	if (refused)
-		finish(attempt,
-		       (struct reached){ .failure = note_failure("refused", &attempt->destination,
-								 "%s", objection),
-					 .refused = true });
+		fail(attempt, OUTCOME_REFUSED,
+		     note_failure("refused", &attempt->destination, "%s", objection));
 	else if (found->own_error || attempt->error)
 		give_up(attempt, strerror(found->own_error ? found->own_error : attempt->error));
 	else if (attempt->count == 0)
@@ -188,20 +221,28 @@ static void judge(void *data)
 	if (verdict == VERDICT_ALLOWED)
 		lookup_start(&attempt->destination, attempt->proxy, dial, attempt);
 	else
-		finish(attempt,
-		       (struct reached){ .failure = note_verdict(&attempt->destination, verdict),
-					 .refused = true });
+		fail(attempt, OUTCOME_REFUSED, note_verdict(&attempt->destination, verdict));
 }
 
-void reach(const struct host *destination, bool plain_http,
-	   void (*done)(struct reached reached, void *data), void *data)
+/* A question or a lookup that is under way holds the attempt, so only dialling is given up. */
+static void notice_hangup(void *data)
+{
+	struct attempt *attempt = data;
+
+	if (attempt->server && poll(&(struct pollfd){ .fd = attempt->caller }, 1, 0) > 0)
+		release(attempt);
+}
+
+void reach(const struct host *destination, const struct upstream *proxy, struct child *via,
+	   int caller)
 {
 	struct attempt *attempt = allocate(1, sizeof(*attempt));
 
 	attempt->destination = *destination;
-	attempt->proxy = upstream_for(destination, plain_http);
-	attempt->done = done;
-	attempt->data = data;
+	attempt->proxy = proxy;
+	attempt->via = via;
+	attempt->caller = caller;
+	loop_watch(caller, notice_hangup, attempt);
 	if (policy_judge(destination) == VERDICT_UNLISTED)
 		ask_about(destination, judge, attempt);
 	else

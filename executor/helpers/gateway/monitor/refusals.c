@@ -1,9 +1,10 @@
 /* A client learns only that it failed, so the reasons are kept for the end of the run. */
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/monitor/monitor.h"
 
 #define MAX_NOTES 100
 
@@ -26,6 +27,11 @@ static char *note(const struct host *host, char *words, bool unlisted)
 	else
 		there_were_more = true;
 	return words;
+}
+
+void note_words(const char *words)
+{
+	free(note(&(struct host){ 0 }, format("%s", words), false));
 }
 
 char *note_verdict(const struct host *host, enum verdict verdict)

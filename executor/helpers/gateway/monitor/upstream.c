@@ -1,16 +1,18 @@
 /* https_proxy, http_proxy and no_proxy, as the host's own tools read them. */
 #include <ctype.h>
+#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/monitor/monitor.h"
 
 static struct upstream for_tunnels, for_requests;
 static const char *exempt = "";
 
-static char *basic_credentials(const char *userinfo)
+static char *encode_login(const char *userinfo)
 {
 	AUTO_BUFFER struct buffer plain = { 0 };
+	size_t size;
 
 	for (const char *c = userinfo; *c; c++)
 		if (*c == '%' && isxdigit((unsigned char)c[1]) && isxdigit((unsigned char)c[2])) {
@@ -21,7 +23,9 @@ static char *basic_credentials(const char *userinfo)
 		}
 	if (!strchr(userinfo, ':'))
 		buffer_add_text(&plain, ":");
-	return basic_encode(buffer_reader(&plain));
+	size = sodium_base64_ENCODED_LEN(plain.length, sodium_base64_VARIANT_ORIGINAL);
+	return sodium_bin2base64(allocate(size, 1), size, plain.data, plain.length,
+				 sodium_base64_VARIANT_ORIGINAL);
 }
 
 const char *upstream_parse(const char *url, struct upstream *upstream)
@@ -40,7 +44,7 @@ const char *upstream_parse(const char *url, struct upstream *upstream)
 		upstream->host.port = PORT_HTTP;
 	if (at) {
 		*at = '\0';
-		upstream->authorization = basic_credentials(authority);
+		upstream->login = encode_login(authority);
 	}
 	return NULL;
 }
@@ -98,12 +102,13 @@ static void load(const char *name, const char *other_name, struct upstream *upst
 		die("cannot use the host's %s: %s; correct it, or unset it", name, mistake);
 }
 
-void upstream_load(void)
+const struct upstream *upstream_load(void)
 {
 	load("https_proxy", "HTTPS_PROXY", &for_tunnels);
 	load("http_proxy", "HTTP_PROXY", &for_requests);
 	for_tunnels.tunnels = true;
 	exempt = format("%s", setting("no_proxy", "NO_PROXY"));
+	return for_requests.host.port ? &for_requests : NULL;
 }
 
 const struct upstream *upstream_for(const struct host *destination, bool plain_http)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/monitor/monitor.h"
 
 #define MAX_THREADS 32
 

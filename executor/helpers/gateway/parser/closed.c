@@ -5,9 +5,8 @@
 #include <linux/filter.h>
 #include <netinet/ip.h>
 #include <netinet/tcp.h>
-#include <stdlib.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/parser/parser.h"
 #include "executor/lib/net/relay.h"
 
 struct reset {
@@ -25,12 +24,8 @@ static void note_closed_port(const struct reset *reset)
 	struct host dialled = name ? *name : address;
 
 	dialled.port = address.port;
-	if (!dialled.port || (!name && !host_list_has(&policy.allow, &address, host_covers_name)))
-		return;
-	if (host_list_has(&policy.deny, &dialled, host_denies))
-		free(note_verdict(&dialled, VERDICT_DENIED));
-	else if (!host_list_has(&policy.allow, &dialled, host_allows))
-		free(note_verdict(&dialled, VERDICT_UNLISTED));
+	if (dialled.port && (name || host_list_has(&listed, &address, host_covers_name)))
+		monitor_tell(CALL_CLOSED_PORT, &dialled);
 }
 
 static void overhear(void *unused)
@@ -65,7 +60,7 @@ void closed_ports_watch(void)
 
 	/* Where a security module forbids the socket, the ports are as closed, and go unreported.
 	 */
-	resets = broker_socket(BROKER_RAW_TCP4);
+	resets = monitor_descriptor(CALL_RAW_TCP, NULL);
 	if (setsockopt(resets, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)) < 0)
 		close_fd(&resets);
 	else

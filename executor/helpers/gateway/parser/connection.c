@@ -2,10 +2,12 @@
  * One connection from the sandbox. The server gets no byte of it until the client's greeting has
  * been checked, or the server has spoken first, as no TLS or HTTP server does.
  */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/parser/parser.h"
+#include "executor/lib/net/client.h"
 #include "executor/lib/net/relay.h"
 
 enum { CLIENTS_TURN_MS = 250, SERVERS_TURN_MS = 3000 };
@@ -14,9 +16,10 @@ struct connection {
 	struct host destination;
 	struct stream *client, *server;
 	enum protocol protocol;
-	bool reaching;			  /* until the callback, the connection must not be freed */
-	const struct upstream *forwarder; /* the host's proxy, if it takes whole requests */
-	bool masks;			  /* TLS ends here, and secrets are swapped in */
+	int route;	/* enum route */
+	int awaited;	/* where the monitor will say whether it reached the server, or -1 */
+	bool by_sender; /* `server` is a sender */
+	bool masks;	/* TLS ends here, so that the sender can put secrets in */
 	long long deadline;
 	char *failure;
 	int failure_status;
@@ -31,6 +34,8 @@ static void release(void *data)
 {
 	struct connection *connection = data;
 
+	if (connection->awaited >= 0)
+		loop_close(connection->awaited);
 	free(connection->failure);
 	free(connection);
 }
@@ -38,96 +43,34 @@ static void release(void *data)
 /* A reset, so that the client cannot take it for an empty answer. */
 static void drop(struct connection *connection)
 {
-	static const struct linger reset = { .l_onoff = 1 };
-
-	setsockopt(connection->client->fd, SOL_SOCKET, SO_LINGER, &reset, sizeof(reset));
+	stream_reset_on_close(connection->client);
 	stream_close(connection->client);
 	stream_close(connection->server);
 	release(connection);
-}
-
-static bool names_destination(const char *header, const struct host *destination)
-{
-	struct host named;
-
-	return header && host_parse_bytes(header, strlen(header), &named) &&
-	       strcmp(named.name, destination->name) == 0 &&
-	       (!named.port || named.port == destination->port);
-}
-
-static void address_to_proxy(struct http_head *request, const struct connection *connection)
-{
-	const struct upstream *proxy = connection->forwarder;
-	AUTO_FREE char *url = NULL;
-
-	if (!proxy)
-		return;
-	url = format("http://%s%s", host_text(&connection->destination).text, request->target);
-	http_set_target(request, url);
-	if (proxy->authorization)
-		http_set_header(request, "Proxy-Authorization", proxy->authorization);
-}
-
-static bool adds_credentials(const struct connection *connection)
-{
-	return connection->masks || (connection->forwarder && connection->forwarder->authorization);
-}
-
-/* After any other upgrade, such as h2c, further requests would go unchecked. */
-static enum http_verdict allow_only_websocket(struct http_head *request)
-{
-	const char *upgrade = http_header(request, "Upgrade");
-
-	if (!upgrade || strcasecmp(upgrade, "websocket") != 0)
-		return HTTP_FORWARD;
-	/* A second such header would offer the server another protocol. */
-	http_set_header(request, "Upgrade", upgrade);
-	return HTTP_UPGRADE;
 }
 
 static enum http_verdict judge_request(struct http_proxy *proxy, struct http_head *request,
 				       void *data)
 {
 	struct connection *connection = data;
-	const struct host *destination = &connection->destination;
-	const char *host = http_header(request, "Host");
 
 	if (connection->failure)
 		return http_refuse(proxy, connection->failure_status, "%s", connection->failure);
-	if (!host && request->minor_version == 0)
-		http_add_header(request, "Host", host_text(destination).text);
-	else if (!names_destination(host, destination))
-		connection->failure =
-			note_failure("refused a request to", destination,
-				     "its Host header is for \"%.100s\"", host ? host : "");
-	if (connection->failure)
-		return http_refuse(proxy, 403, "%s", connection->failure);
-	if (adds_credentials(connection) && strcmp(request->method, "TRACE") == 0)
-		return http_refuse(proxy, 405, "TRACE would send a secret back");
-	if (connection->masks && !swap_in_secrets(request, destination))
-		return http_refuse(proxy, 431, "with the secrets, the headers are over 64 KiB");
-	address_to_proxy(request, connection);
-	return allow_only_websocket(request);
-}
-
-static void judge_response(const struct http_head *request, struct http_head *response, void *data)
-{
-	struct connection *connection = data;
-
-	(void)request;
-	if (connection->masks)
-		swap_out_secrets(response, &connection->destination);
+	return check_request(proxy, request, &connection->destination);
 }
 
 static void serve_http(struct connection *connection)
 {
-	static const struct http_policy rules = { .request = judge_request,
-						  .response = judge_response,
-						  .done = release };
+	static const struct http_policy to_server = { .request = judge_request, .done = release };
+	static const struct http_policy to_sender = { .request = judge_request,
+						      .done = release,
+						      .write_request = record_write };
 
-	if (connection->masks)
-		tls_accept(connection->client, &connection->destination);
-	http_proxy_start(connection->client, connection->server, &rules, connection);
+	if (connection->masks && !tls_accept(connection->client, &connection->destination))
+		drop(connection);
+	else
+		http_proxy_start(connection->client, connection->server,
+				 connection->by_sender ? &to_sender : &to_server, connection);
 }
 
 /* Takes `words`. A client that speaks HTTP is told them. */
@@ -146,33 +89,12 @@ static void fail(struct connection *connection, int status, char *words)
 
 static void refuse(struct connection *connection, const char *why)
 {
-	fail(connection, 403, note_failure("refused", &connection->destination, "%s", why));
-}
-
-static void verify_server(void *data)
-{
-	struct connection *connection = data;
-	const char *failure;
-
-	if (!tls_handshake(connection->server, &failure))
-		return;
-	if (failure)
-		fail(connection, 502,
-		     note_failure("sent nothing to", &connection->destination,
-				  "TLS failed (%s); if a private authority signs for it, name that "
-				  "in SSL_CERT_FILE",
-				  failure));
-	else
-		serve_http(connection);
+	fail(connection, 403, report_failure("refused", &connection->destination, "%s", why));
 }
 
 static void join(struct connection *connection)
 {
-	if (connection->masks) {
-		tls_connect(connection->server, &connection->destination);
-		loop_watch(connection->client->fd, verify_server, connection);
-		loop_watch(connection->server->fd, verify_server, connection);
-	} else if (connection->protocol == PROTOCOL_HTTP) {
+	if (connection->masks || connection->protocol == PROTOCOL_HTTP) {
 		serve_http(connection);
 	} else {
 		relay_start(connection->client, connection->server);
@@ -188,8 +110,6 @@ static bool check_greeting(struct connection *connection)
 	AUTO_FREE char *why = NULL;
 	struct host asked;
 
-	while (stream_fill(client, STREAM_CHUNK))
-		continue;
 	connection->protocol = greeting_classify(buffer_reader(&client->in), &asked);
 	if (connection->protocol == PROTOCOL_UNDECIDED && client->in.length >= STREAM_CHUNK)
 		why = format("its first message is over the limit of 64 KiB");
@@ -204,7 +124,7 @@ static bool check_greeting(struct connection *connection)
 	if (why)
 		refuse(connection, why);
 	else
-		connection->masks = has_secret(destination);
+		connection->masks = connection->route & ROUTE_HAS_SECRET;
 	return !why;
 }
 
@@ -222,32 +142,57 @@ static bool is_waiting(struct connection *connection, unsigned int milliseconds)
 
 static void advance(void *data);
 
-static void reached(struct reached result, void *data)
+static void fail_to_reach(struct connection *connection, int error)
 {
-	struct connection *connection = data;
+	fail(connection, 502,
+	     report_failure("could not reach", &connection->destination, "%s", strerror(error)));
+}
 
-	connection->reaching = false;
+static void await_outcome(struct connection *connection)
+{
+	struct packet outcome;
+	int fd, error;
+
+	error = packet_receive(connection->awaited, &outcome, &fd, 1) ? 0 : errno;
+	if (error == EAGAIN)
+		return;
+	loop_close(connection->awaited);
+	connection->awaited = -1;
 	connection->deadline = 0;
-	connection->server = result.server;
-	connection->forwarder = result.forwarder;
-	if (result.server)
-		loop_watch(result.server->fd, advance, connection);
-	else
-		fail(connection, result.refused ? 403 : 502, result.failure);
+	if (error) {
+		fail_to_reach(connection, error);
+	} else if (outcome.code == OUTCOME_REFUSED || outcome.code == OUTCOME_FAILED) {
+		fail(connection, outcome.code == OUTCOME_REFUSED ? 403 : 502,
+		     format("%s", outcome.text));
+	} else if (fd < 0) {
+		fail_to_reach(connection, EMFILE);
+	} else {
+		connection->server = stream_open(fd);
+		connection->by_sender = outcome.code == OUTCOME_SENDER;
+		loop_watch(fd, advance, connection);
+	}
+}
+
+static enum call way_out(const struct connection *connection)
+{
+	if (connection->masks)
+		return CALL_REACH_WITH_SECRETS;
+	return connection->protocol == PROTOCOL_HTTP ? CALL_REACH_FOR_HTTP : CALL_REACH;
 }
 
 /* The client's protocol decides how it is told of a failure, and may decide the way out. */
-static void await_server(struct connection *connection)
+static void ask_for_server(struct connection *connection)
 {
-	const struct host *destination = &connection->destination;
 	bool silent = connection->protocol == PROTOCOL_UNDECIDED;
-	bool matters = is_for_web(connection) ||
-		       upstream_for(destination, true) != upstream_for(destination, false);
+	bool matters = is_for_web(connection) || connection->route != 0;
 
 	if (silent && matters && is_waiting(connection, CLIENTS_TURN_MS))
 		return;
-	connection->reaching = true;
-	reach(destination, connection->protocol == PROTOCOL_HTTP, reached, connection);
+	connection->awaited = monitor_descriptor(way_out(connection), &connection->destination);
+	if (connection->awaited >= 0)
+		loop_watch(connection->awaited, advance, connection);
+	else
+		fail_to_reach(connection, errno);
 }
 
 /* On the web's ports, what cannot be checked passes only to a server that is plainly another kind.
@@ -266,21 +211,42 @@ static void await_protocol(struct connection *connection)
 		refuse(connection, "on that port a client must speak TLS or HTTP/1");
 }
 
+/* A client of TLS that has ended before its handshake can have nothing to deliver. */
+static bool is_abandoned(const struct connection *connection)
+{
+	const struct stream *client = connection->client;
+
+	return client->broken || (client->ended && connection->protocol == PROTOCOL_TLS);
+}
+
+/* A client that is slow with its hello may have been given a server that takes no secrets. */
+static bool has_wrong_server(const struct connection *connection)
+{
+	return connection->masks && !connection->by_sender;
+}
+
 static void advance(void *data)
 {
 	struct connection *connection = data;
+	bool is_checked = connection->protocol != PROTOCOL_UNDECIDED;
 
-	if (connection->reaching ||
-	    (connection->protocol == PROTOCOL_UNDECIDED && !check_greeting(connection)))
+	while (stream_fill(connection->client, STREAM_CHUNK) || stream_flush(connection->client))
+		continue;
+	if (!is_checked && connection->awaited < 0 && !check_greeting(connection))
 		return;
-	if (connection->client->broken)
+	if (is_abandoned(connection)) {
 		drop(connection);
-	else if (!connection->server)
-		await_server(connection);
-	else if (connection->protocol == PROTOCOL_TLS || connection->protocol == PROTOCOL_HTTP)
+	} else if (connection->awaited >= 0) {
+		await_outcome(connection);
+	} else if (!connection->server || has_wrong_server(connection)) {
+		stream_close(connection->server);
+		connection->server = NULL;
+		ask_for_server(connection);
+	} else if (connection->protocol == PROTOCOL_TLS || connection->protocol == PROTOCOL_HTTP) {
 		join(connection);
-	else
+	} else {
 		await_protocol(connection);
+	}
 }
 
 void connection_start(int fd, const struct host *destination)
@@ -288,6 +254,9 @@ void connection_start(int fd, const struct host *destination)
 	struct connection *connection = allocate(1, sizeof(*connection));
 
 	connection->destination = *destination;
-	connection->client = stream_open(fd);
+	connection->route = monitor_number(CALL_ROUTE, destination);
+	connection->awaited = -1;
+	connection->client = client_open(fd);
+	connection->client->in_sandbox = true;
 	loop_watch(fd, advance, connection);
 }

@@ -1,7 +1,7 @@
 /* As much of DNS as it takes to answer one question with one address. */
 #include <string.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/parser/parser.h"
 
 enum {
 	FLAG_RESPONSE = 0x8000,

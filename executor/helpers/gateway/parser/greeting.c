@@ -1,7 +1,7 @@
 /* Tells TLS and HTTP from other protocols, and finds the name in a ClientHello. */
 #include <string.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/parser/parser.h"
 
 enum {
 	RECORD_HANDSHAKE = 22,

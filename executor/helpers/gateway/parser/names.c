@@ -7,11 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/parser/parser.h"
 
 #define MAX_NAMES 512
 #define ADDRESS_COUNT (1U << (32 - GATEWAY_PREFIX))
-#define IPV4_AT 12
 
 struct listener {
 	int fd;
@@ -29,34 +28,7 @@ struct name {
 
 static struct name names[MAX_NAMES];
 static unsigned long long uses;
-
-union socket_address socket_address_of(const struct host *address)
-{
-	union socket_address result = { .six = { AF_INET6, htons(address->port), 0,
-						 address->address, 0 } };
-
-	if (IN6_IS_ADDR_V4MAPPED(&address->address)) {
-		result.four = (struct sockaddr_in){ .sin_family = AF_INET,
-						    .sin_port = htons(address->port) };
-		memcpy(&result.four.sin_addr, address->address.s6_addr + IPV4_AT,
-		       sizeof(struct in_addr));
-	}
-	return result;
-}
-
-/* The user who made a namespace may bind its low ports from outside, with no capability. */
-int listen_inside(const struct host *address, int type)
-{
-	union socket_address place = socket_address_of(address);
-	int fd = broker_socket(type == SOCK_DGRAM		? BROKER_UDP4
-			       : place.any.sa_family == AF_INET ? BROKER_TCP4
-								: BROKER_TCP6);
-
-	if (fd >= 0 && (bind(fd, &place.any, sizeof(place)) < 0 ||
-			(type == SOCK_STREAM && listen(fd, SOMAXCONN) < 0)))
-		close_fd(&fd);
-	return fd;
-}
+static size_t listener_count;
 
 static void accepted(int fd, void *data)
 {
@@ -74,12 +46,13 @@ static void open_port(struct name *name, struct host address, uint16_t port)
 		if (each->destination.port == port)
 			return;
 	wanted.destination.port = address.port = port;
-	wanted.fd = listen_inside(&address, SOCK_STREAM);
+	wanted.fd = monitor_descriptor(CALL_LISTEN_TCP, &address);
 	if (wanted.fd >= 0) {
 		name->listeners = memcpy(allocate(1, sizeof(wanted)), &wanted, sizeof(wanted));
 		loop_accept(wanted.fd, accepted, name->listeners);
-	} else if (host_list_has(&policy.allow, &wanted.destination, host_allows)) {
-		free(note_failure(
+		listener_count++;
+	} else if (host_list_has(&listed, &wanted.destination, host_allows)) {
+		free(report_failure(
 			"could not offer", &wanted.destination, "%s",
 			errno == EADDRINUSE
 				? "a server in the sandbox has that port on every address; "
@@ -98,21 +71,38 @@ static void open_ports(struct name *name, const struct host *address)
 		struct host destination = name->host;
 
 		destination.port = usual[i];
-		if (!is_sandboxs_too || host_list_has(&policy.allow, &destination, host_allows))
+		if (!is_sandboxs_too || host_list_has(&listed, &destination, host_allows))
 			open_port(name, *address, usual[i]);
 	}
-	for (size_t i = 0; i < policy.allow.count; i++)
-		if (policy.allow.hosts[i].port &&
-		    host_covers_name(&policy.allow.hosts[i], &name->host))
-			open_port(name, *address, policy.allow.hosts[i].port);
+	for (size_t i = 0; i < listed.count; i++)
+		if (listed.hosts[i].port && host_covers_name(&listed.hosts[i], &name->host))
+			open_port(name, *address, listed.hosts[i].port);
 }
 
-static void forget(struct name *name)
+static void close_ports(struct name *name)
 {
 	for (struct listener *next; name->listeners; name->listeners = next) {
 		next = name->listeners->next;
 		loop_close(name->listeners->fd);
 		free(name->listeners);
+		listener_count--;
+	}
+}
+
+/* Half of the descriptors are left for connections. A name gets its ports back when it is asked
+ * for. */
+static void close_ports_of_oldest(const struct name *spared)
+{
+	while (listener_count > loop_descriptor_limit() / 2) {
+		struct name *oldest = NULL;
+
+		for (struct name *name = names; name < names + MAX_NAMES; name++)
+			if (name->listeners && name != spared &&
+			    (!oldest || name->last_use < oldest->last_use))
+				oldest = name;
+		if (!oldest)
+			return;
+		close_ports(oldest);
 	}
 }
 
@@ -146,7 +136,7 @@ static struct name *entry_for(const struct host *host)
 			return name;
 		else if (name->last_use < oldest->last_use)
 			oldest = name;
-	forget(oldest);
+	close_ports(oldest);
 	*oldest = (struct name){ .host = *host, .address = next_address() };
 	return oldest;
 }
@@ -159,18 +149,18 @@ struct in_addr names_publish(const struct host *name)
 
 	entry->last_use = ++uses;
 	open_ports(entry, &address);
+	close_ports_of_oldest(entry);
 	return entry->address;
 }
 
 void names_publish_addresses(void)
 {
-	for (size_t i = 0; i < policy.allow.count; i++) {
-		const struct host *rule = &policy.allow.hosts[i];
+	for (size_t i = 0; i < listed.count; i++) {
+		const struct host *rule = &listed.hosts[i];
 		struct name *entry;
 
 		if (rule->kind != HOST_ADDRESS ||
-		    host_list_has(&(struct host_list){ policy.allow.hosts, i }, rule,
-				  host_covers_name))
+		    host_list_has(&(struct host_list){ listed.hosts, i }, rule, host_covers_name))
 			continue;
 		entry = allocate(1, sizeof(*entry));
 		entry->host = *rule;

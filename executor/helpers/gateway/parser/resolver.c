@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/parser/parser.h"
 #include "executor/lib/net/relay.h"
 
 enum { MAX_FORWARDED = 256, PATIENCE_MS = 10000 };
@@ -19,26 +19,6 @@ static int server = -1;
 static bool forwarding;
 static size_t forwarded_count;
 static uint8_t datagram[UINT16_MAX];
-
-static struct host name_server(const char *address)
-{
-	struct host host;
-
-	host_parse(address, &host);
-	host.port = PORT_DNS;
-	return host;
-}
-
-static int connect_to_other_server(enum broker_request kind)
-{
-	struct host other = name_server(EGRESS_RESOLVER);
-	union socket_address address = socket_address_of(&other);
-	int fd = broker_socket(kind);
-
-	if (connect(fd, &address.any, sizeof(address)) < 0 && errno != EINPROGRESS)
-		close_fd(&fd);
-	return fd;
-}
 
 static void reply(const void *bytes, size_t length, const struct sockaddr_in *client)
 {
@@ -64,7 +44,7 @@ static void await_answer(void *data)
 
 static void forward_datagram(struct reader message, const struct sockaddr_in *client)
 {
-	int fd = forwarded_count < MAX_FORWARDED ? connect_to_other_server(BROKER_UDP4) : -1;
+	int fd = forwarded_count < MAX_FORWARDED ? monitor_descriptor(CALL_RESOLVER_UDP, NULL) : -1;
 	struct forwarded *query;
 
 	if (fd < 0)
@@ -79,7 +59,7 @@ static void forward_datagram(struct reader message, const struct sockaddr_in *cl
 /* Clients turn to TCP for an answer that was cut short, which the gateway's own never are. */
 static void forward_connection(int client, void *data)
 {
-	int fd = connect_to_other_server(BROKER_TCP4);
+	int fd = monitor_descriptor(CALL_RESOLVER_TCP, NULL);
 	struct stream *other;
 
 	(void)data;
@@ -92,28 +72,12 @@ static void forward_connection(int client, void *data)
 	relay_start(stream_open(client), other);
 }
 
-/* Programs look these up in passing, and no profile could usefully allow them. */
-static bool is_own_name(const char *name)
-{
-	const char *last = strrchr(name, '.');
-
-	return strcmp(name, "snug") == 0 || strcmp(last ? last + 1 : name, "localhost") == 0;
-}
-
-/* The user is asked only once a connection comes: a resolver would not wait for the answer. */
 static bool is_served(const struct dns_query *query)
 {
-	enum verdict verdict = query->is_host ? policy_judge_name(&query->name) : VERDICT_DENIED;
+	bool wants_address = query->type == DNS_TYPE_A || query->type == DNS_TYPE_AAAA;
 
-	if (verdict == VERDICT_ALLOWED)
-		return true;
-	if (!query->is_host || policy.egress || is_own_name(query->name.name))
-		return false;
-	if (verdict != VERDICT_DENIED && asker_is_present())
-		return true;
-	if (query->type == DNS_TYPE_A || query->type == DNS_TYPE_AAAA)
-		free(note_verdict(&query->name, verdict));
-	return false;
+	return query->is_host &&
+	       monitor_number(wants_address ? CALL_JUDGE_ADDRESS : CALL_JUDGE_NAME, &query->name);
 }
 
 static void answer(struct reader message, const struct sockaddr_in *client)
@@ -156,10 +120,10 @@ static void serve(void *data)
 void resolver_start(bool forward)
 {
 	struct host own = name_server(GATEWAY_ADDRESS);
-	int listener = forward ? listen_inside(&own, SOCK_STREAM) : -1;
+	int listener = forward ? monitor_descriptor(CALL_LISTEN_TCP, &own) : -1;
 
 	forwarding = forward;
-	server = listen_inside(&own, SOCK_DGRAM);
+	server = monitor_descriptor(CALL_LISTEN_UDP, &own);
 	if (server < 0 || (forward && listener < 0))
 		die("cannot answer DNS in the sandbox: %m; run `snugc doctor`");
 	loop_watch(server, serve, NULL);

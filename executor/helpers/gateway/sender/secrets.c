@@ -8,12 +8,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/sender/sender.h"
 #include "executor/lib/host/hostprog.h"
 #include "executor/lib/plan/variables.h"
 
 #define MAX_VALUE_BYTES ((size_t)16 << 10)
-#define MAX_FILE_BYTES ((size_t)1 << 20)
+#define COMMAND_SECONDS 120 /* long enough to type a passphrase */
 #define BLANKS " \t\r\n"
 #define BOM "\xef\xbb\xbf"
 
@@ -21,11 +21,6 @@ struct source {
 	const char *name, *variable, *file, *json_key;
 	json_t *command, *gh;
 	int optional;
-};
-
-/* Either the text, or why there is none and what to do. */
-struct fetched {
-	char *text, *absence;
 };
 
 static struct fetched from_variable(const char *name)
@@ -46,7 +41,7 @@ static struct fetched from_file(const char *path)
 				.resolve = exposed ? RESOLVE_NO_SYMLINKS : 0 };
 	AUTO_CLOSE int fd = (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof(how));
 	size_t length = 0;
-	char *text = fd < 0 ? NULL : read_all(fd, MAX_FILE_BYTES, &length);
+	char *text = fd < 0 ? NULL : read_all(fd, MAX_SOURCE_BYTES, &length);
 
 	if (fd < 0 && errno == ELOOP)
 		die("a secret's file, %s, lies behind a link that a sandbox can write; name the real "
@@ -62,24 +57,7 @@ static struct fetched from_file(const char *path)
 
 static struct fetched from_program(const char *const argv[], const char *cure)
 {
-	struct host_result result = host_program_run(argv, NULL);
-	struct fetched fetched = { 0 };
-
-	result.errors[strcspn(result.errors, "\r\n")] = '\0';
-	if (result.status == EXIT_NOT_FOUND && !*result.errors)
-		fetched.absence = format("there is no %s on the host's PATH, outside what the "
-					 "sandbox can write; install it",
-					 argv[0]);
-	else if (result.status != 0)
-		fetched.absence = format("%s failed with status %d (%.200s); %s", argv[0],
-					 result.status, result.errors, cure);
-	else if (strlen(result.output) != result.length)
-		fetched.absence = format("%s printed a NUL byte; %s", argv[0], cure);
-	else
-		fetched.text = format("%s", result.output);
-	free(result.output);
-	free(result.errors);
-	return fetched;
+	return command_fetch(argv, COMMAND_SECONDS, cure);
 }
 
 static struct fetched from_command(const json_t *words)
@@ -92,6 +70,7 @@ static struct fetched from_command(const json_t *words)
 			die(BAD_CONFIG);
 	if (!argv[0])
 		die(BAD_CONFIG);
+	command_check_arguments(argv);
 	return from_program(argv, "make it work on the host");
 }
 
@@ -202,7 +181,7 @@ static void check_value(const struct secret *secret)
 			    secret->name);
 }
 
-static void load(struct service *service, json_t *entry)
+static void load(struct service *service, json_t *entry, json_t *all_hosts)
 {
 	struct secret *secret = &secrets.items[secrets.count];
 	struct source source = { 0 };
@@ -234,25 +213,26 @@ static void load(struct service *service, json_t *entry)
 	check_value(secret);
 	json_array_foreach (hosts, i, host)
 		host_list_add_json(&secret->hosts, host);
+	json_array_extend(all_hosts, hosts);
 	service_give_variable(service, secret->name, secret->placeholder);
 	secrets.count++;
 }
 
-void secrets_load(struct service *service, json_t *entries)
+json_t *secrets_load(struct service *service, json_t *entries)
 {
-	json_t *entry;
+	json_t *hosts = json_array(), *entry;
 	size_t i;
 
 	if (!json_is_array(entries))
 		die(BAD_CONFIG);
 	prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
-	host_path_restrict(service->writable);
 	secrets.items = allocate(json_array_size(entries), sizeof(*secrets.items));
 	/* Asking gh clears variables that another secret may come from, so it goes last. */
 	json_array_foreach (entries, i, entry)
 		if (!json_object_get(entry, "from_gh"))
-			load(service, entry);
+			load(service, entry, hosts);
 	json_array_foreach (entries, i, entry)
 		if (json_object_get(entry, "from_gh"))
-			load(service, entry);
+			load(service, entry, hosts);
+	return hosts;
 }

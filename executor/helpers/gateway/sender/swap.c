@@ -1,52 +1,50 @@
-/* Exchanges placeholders and secrets in headers. A URL or a body is never touched. */
+/*
+ * Exchanges placeholders and secrets in headers. A URL or a body is never touched. A secret goes
+ * out in two forms, as it is and within base64, and a response is searched for both.
+ */
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/sender/sender.h"
 
 #define BASIC "Basic "
 #define BASE64 sodium_base64_VARIANT_ORIGINAL
+#define BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
 
-/* Anything shorter turns up in a response by chance. */
-#define SHORTEST_TO_HIDE 8
-
-struct exchange {
-	const struct host *destination;
-	const char *header; /* of the request that secrets go into; NULL to take them out */
+enum {
+	SHORTEST_TO_HIDE = 8, /* anything shorter turns up in a response by chance */
+	GROUP_DIGITS = 4,     /* of base64, which stand for three bytes */
 };
+
+/* Where secrets are put in. With no header, they are taken out. */
+struct place {
+	const struct host *destination;
+	const char *header;
+};
+
+static const struct place in_response = { NULL, NULL };
 
 struct secrets secrets;
 
-static bool is_for(const struct secret *secret, const struct host *destination)
-{
-	return host_list_has(&secret->hosts, destination, host_allows);
-}
-
-bool has_secret(const struct host *destination)
-{
-	for (size_t i = 0; i < secrets.count; i++)
-		if (is_for(&secrets.items[i], destination))
-			return true;
-	return false;
-}
-
 /* Servers quote a header that they cannot understand, and a body is not searched. */
-static bool may_go_into(const struct secret *secret, const char *header)
+static bool may_go_into(const struct secret *secret, struct place place)
 {
 	json_t *name;
 	size_t i;
 
+	if (!host_list_has(&secret->hosts, place.destination, host_allows))
+		return false;
 	json_array_foreach (secret->headers, i, name)
-		if (strcasecmp(json_string_value(name), header) == 0)
+		if (strcasecmp(json_string_value(name), place.header) == 0)
 			return true;
 	return !secret->headers;
 }
 
 /* Copies `text` in one pass, so that what is put in is not searched again. Returns the count. */
-static size_t replace(struct reader text, struct exchange exchange, struct buffer *out)
+static size_t replace(struct reader text, struct place place, struct buffer *out)
 {
-	bool in = exchange.header;
+	bool in = place.header;
 	size_t count = 0;
 
 	while (text.left > 0 && !out->overflowed) {
@@ -57,10 +55,8 @@ static size_t replace(struct reader text, struct exchange exchange, struct buffe
 			const char *old = in ? secret->placeholder : secret->value;
 			size_t length = (uint8_t)*old == *text.next ? strlen(old) : SIZE_MAX;
 
-			if (length > text.left || (!in && length < SHORTEST_TO_HIDE) ||
-			    memcmp(text.next, old, length) != 0 ||
-			    !is_for(secret, exchange.destination) ||
-			    (in && !may_go_into(secret, exchange.header)))
+			if (length > text.left || memcmp(text.next, old, length) != 0 ||
+			    (in ? !may_go_into(secret, place) : length < SHORTEST_TO_HIDE))
 				continue;
 			buffer_add_text(out, in ? secret->value : secret->placeholder);
 			taken = length;
@@ -73,38 +69,57 @@ static size_t replace(struct reader text, struct exchange exchange, struct buffe
 	return count;
 }
 
-char *basic_encode(struct reader credentials)
+static struct reader as_bytes(const char *text)
 {
-	size_t size = sodium_base64_ENCODED_LEN(credentials.left, BASE64);
-	AUTO_FREE char *encoded = allocate(size, 1);
-
-	return format(BASIC "%s",
-		      sodium_bin2base64(encoded, size, credentials.next, credentials.left, BASE64));
+	return (struct reader){ (const uint8_t *)text, strlen(text) };
 }
 
-/* Only a login is decoded: from another header the value could come back, in base64, unseen. */
-static void swap(char **field, struct exchange exchange)
+/* Adds `plain` in base64, but only if something in it was replaced. Returns whether it was. */
+static bool replace_and_encode(struct reader plain, struct place place, struct buffer *out)
+{
+	AUTO_BUFFER struct buffer replaced = { .limit = out->limit };
+	AUTO_FREE char *encoded = NULL;
+	size_t size;
+
+	if (replace(plain, place, &replaced) == 0)
+		return false;
+	size = sodium_base64_ENCODED_LEN(replaced.length, BASE64);
+	encoded = allocate(size, 1);
+	out->overflowed |= replaced.overflowed;
+	buffer_add_text(out,
+			sodium_bin2base64(encoded, size, replaced.data, replaced.length, BASE64));
+	return true;
+}
+
+static void set_field(char **field, const char *text)
+{
+	free(*field);
+	*field = format("%s", text);
+}
+
+/* Only a login is decoded: the client has put that in base64, and nothing else. */
+static bool swap_in(struct http_header *header, const struct host *destination)
 {
 	AUTO_BUFFER struct buffer out = { .limit = HTTP_MAX_HEAD_BYTES };
-	const char *value = *field;
-	size_t length = strlen(value), skip = strlen(BASIC), decoded_length;
+	struct place place = { destination, header->name };
+	const char *value = header->value;
+	size_t length = strlen(value), skip = strlen(BASIC);
 	AUTO_FREE uint8_t *decoded = allocate(length + 1, 1);
-	bool basic = (!exchange.header || strcasecmp(exchange.header, "Authorization") == 0) &&
-		     strncasecmp(value, BASIC, skip) == 0 &&
-		     sodium_base642bin(decoded, length, value + skip, length - skip, " ",
-				       &decoded_length, NULL, BASE64) == 0;
-	struct reader text = { basic ? decoded : (const uint8_t *)value,
-			       basic ? decoded_length : length };
+	struct reader login = { decoded, 0 };
+	bool changed;
 
-	if (replace(text, exchange, &out) == 0)
-		return;
-	free(*field);
-	/* What is cut short may end in a part of a secret. This is too long to be written. */
-	if (out.overflowed)
-		*field = format("%*s", (int)HTTP_MAX_HEAD_BYTES, "");
-	else
-		*field =
-			basic ? basic_encode(buffer_reader(&out)) : format("%s", buffer_text(&out));
+	if (strcasecmp(header->name, "Authorization") == 0 &&
+	    strncasecmp(value, BASIC, skip) == 0 &&
+	    sodium_base642bin(decoded, length, value + skip, length - skip, " ", &login.left, NULL,
+			      BASE64) == 0) {
+		buffer_add_text(&out, BASIC);
+		changed = replace_and_encode(login, place, &out);
+	} else {
+		changed = replace(as_bytes(value), place, &out) > 0;
+	}
+	if (changed && !out.overflowed)
+		set_field(&header->value, buffer_text(&out));
+	return !out.overflowed;
 }
 
 bool swap_in_secrets(struct http_head *request, const struct host *destination)
@@ -114,8 +129,8 @@ bool swap_in_secrets(struct http_head *request, const struct host *destination)
 	for (size_t i = 0; i < request->header_count; i++) {
 		struct http_header *header = &request->headers[i];
 
-		if (strcasecmp(header->name, "Host") != 0)
-			swap(&header->value, (struct exchange){ destination, header->name });
+		if (strcasecmp(header->name, "Host") != 0 && !swap_in(header, destination))
+			return false;
 		total += strlen(header->value);
 		if (total >= HTTP_MAX_HEAD_BYTES)
 			return false;
@@ -123,14 +138,63 @@ bool swap_in_secrets(struct http_head *request, const struct host *destination)
 	return true;
 }
 
-void swap_out_secrets(struct http_head *response, const struct host *destination)
+/* Returns false, having added nothing, unless `count` digits of base64 hold a secret. */
+static bool mask_digits(const char *digits, size_t count, struct buffer *out)
 {
-	struct exchange out = { destination, NULL };
+	/* A server may have cut them anywhere, so the last group is filled with zeros. */
+	AUTO_FREE char *filled = format("%.*sAAA", (int)count, digits);
+	size_t size = (count + GROUP_DIGITS - 1) / GROUP_DIGITS * GROUP_DIGITS;
+	AUTO_FREE uint8_t *decoded = allocate(size, 1);
 
+	return sodium_base642bin(decoded, size, filled, size, NULL, NULL, NULL, BASE64) == 0 &&
+	       replace_and_encode((struct reader){ decoded, count * 3 / GROUP_DIGITS }, in_response,
+				  out);
+}
+
+/* Searches each run of base64 digits, as if its first `skip` were other text. */
+static void mask_base64(const char *text, size_t skip, struct buffer *out)
+{
+	while (*text) {
+		size_t before = strcspn(text, BASE64_DIGITS);
+		size_t count = strspn(text + before, BASE64_DIGITS);
+		size_t kept = count > skip + SHORTEST_TO_HIDE ? skip : count;
+
+		buffer_add(out, text, before + kept);
+		text += before + kept;
+		count -= kept;
+		if (count > 0 && mask_digits(text, count, out))
+			count += strspn(text + count, "=");
+		else
+			buffer_add(out, text, count);
+		text += count;
+	}
+}
+
+/* What is cut short may end in a part of a secret, so none of it is kept. */
+static void set_masked(char **field, struct buffer *masked)
+{
+	set_field(field, masked->overflowed ? "snug-too-long-to-mask" : buffer_text(masked));
+	buffer_clear(masked);
+}
+
+static void swap_out(char **field)
+{
+	struct buffer masked = { .limit = HTTP_MAX_RESPONSE_HEAD_BYTES };
+
+	replace(as_bytes(*field), in_response, &masked);
+	set_masked(field, &masked);
+	for (size_t skip = 0; skip < GROUP_DIGITS; skip++) {
+		mask_base64(*field, skip, &masked);
+		set_masked(field, &masked);
+	}
+}
+
+void swap_out_secrets(struct http_head *response)
+{
 	if (response->target)
-		swap(&response->target, out);
+		swap_out(&response->target);
 	for (size_t i = 0; i < response->header_count; i++) {
-		swap(&response->headers[i].name, out);
-		swap(&response->headers[i].value, out);
+		swap_out(&response->headers[i].name);
+		swap_out(&response->headers[i].value);
 	}
 }

@@ -1,0 +1,67 @@
+/* Small things that several of the gateway's processes need. */
+#include <arpa/inet.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "executor/helpers/gateway/gateway.h"
+#include "executor/lib/service/confine.h"
+
+#define IPV4_AT 12
+
+void host_list_add(struct host_list *list, const struct host *host)
+{
+	if ((list->count & (list->count - 1)) == 0)
+		list->hosts = reallocarray(list->hosts, 2 * list->count + 1, sizeof(*host));
+	if (!list->hosts)
+		die("out of memory");
+	list->hosts[list->count++] = *host;
+}
+
+void host_list_add_json(struct host_list *list, const json_t *text)
+{
+	struct host host;
+
+	if (!json_is_string(text) || host_parse(json_string_value(text), &host))
+		die(BAD_CONFIG);
+	host_list_add(list, &host);
+}
+
+bool host_list_has(const struct host_list *list, const struct host *host,
+		   bool (*matches)(const struct host *pattern, const struct host *host))
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (matches(&list->hosts[i], host))
+			return true;
+	return false;
+}
+
+union socket_address socket_address_of(const struct host *address)
+{
+	union socket_address result = { .six = { AF_INET6, htons(address->port), 0,
+						 address->address, 0 } };
+
+	if (IN6_IS_ADDR_V4MAPPED(&address->address)) {
+		result.four = (struct sockaddr_in){ .sin_family = AF_INET,
+						    .sin_port = htons(address->port) };
+		memcpy(&result.four.sin_addr, address->address.s6_addr + IPV4_AT,
+		       sizeof(struct in_addr));
+	}
+	return result;
+}
+
+struct host name_server(const char *address)
+{
+	struct host host;
+
+	host_parse(address, &host);
+	host.port = PORT_DNS;
+	return host;
+}
+
+void allow_reading_system_files(void)
+{
+	static const char *const places[] = { "/etc", "/usr", "/lib", "/lib64", "/nix/store" };
+
+	for (size_t i = 0; i < ARRAY_LEN(places); i++)
+		confine_allow_reading(places[i]);
+}

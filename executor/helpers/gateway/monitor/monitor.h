@@ -1,0 +1,132 @@
+/*
+ * The process that snugx starts. It has the host's network and the run's authority, and checks each
+ * of the parser's calls against the plan. It reads nothing of the sandbox's, and keeps no secret.
+ */
+#ifndef SNUG_GATEWAY_MONITOR_H
+#define SNUG_GATEWAY_MONITOR_H
+
+#include "executor/helpers/gateway/gateway.h"
+
+/* monitor.c */
+void monitor_load_policy(const struct service *service);
+/* Call it once the children are forked. It confines this process, and serves them. */
+_Noreturn void monitor_run(struct service *service);
+
+/* children.c */
+struct child {
+	const char *name; /* as ps shows it */
+	pid_t pid;	  /* 0 unless it is running */
+	int pidfd, calls, orders;
+	bool is_ending; /* it has been told that the run is over */
+};
+
+/* The forwarder is a sender that has no secret but the login for the host's http_proxy. */
+extern struct child parser, broker, sender, forwarder;
+
+/*
+ * Like fork, and returns true in the child. That has a copy of the monitor's memory, so start it
+ * before reading what it must not know, and before using the event loop or confine_allow_reading.
+ */
+bool child_fork(struct child *child);
+/* Has the event loop pass each child's calls to calls_serve. */
+void children_watch(void);
+/* For a child that has gone, or has broken the protocol. It ends the gateway. */
+_Noreturn void child_lost(struct child *child);
+/* Gives a sender a connection to serve. Returns the parser's way to it, or -1 with errno. */
+int child_give_server(struct child *child, const struct host *destination, int server);
+/* A new non-blocking socket: unbound, or connected to `snugc ask`. Else -1. */
+int broker_socket(enum broker_request request);
+/* Ends each, once it has passed on what the command sent. */
+void children_finish(void);
+
+/* calls.c */
+/* `service` is told when the parser is ready. */
+void calls_prepare(struct service *service);
+/* Carries out a call and answers it. False if the child may not make it. */
+MUST_CHECK bool calls_serve(const struct child *child, const struct packet *packet);
+
+/* authority.c */
+/* Appends its certificate, as PEM. */
+void authority_make(struct buffer *pem);
+/* What CALL_CERTIFY gives, or -1 with errno. */
+int authority_certify(const struct host *host);
+
+/* policy.c */
+struct policy {
+	struct host_list allow, deny;
+	struct host_list declined;     /* by the user, in this run */
+	struct host_list with_secrets; /* the hosts of the secrets that the sender has */
+	bool ask;
+	/* The sandbox has the internet besides, and comes here only for the hosts of secrets. */
+	bool egress;
+};
+extern struct policy policy;
+
+enum verdict { VERDICT_ALLOWED, VERDICT_UNLISTED, VERDICT_DENIED, VERDICT_DECLINED };
+
+/* Takes the plan's network mode. Dies if the gateway, or a restriction, would have no effect. */
+void policy_choose_mode(const char *mode, bool restricts);
+enum verdict policy_judge(const struct host *destination);
+/* Before the port is known: allowed if it may be for some port. */
+enum verdict policy_judge_name(const struct host *name);
+/* Why a name may not lead to `address`, which has the port, in words to free; NULL if it may. */
+char *policy_judge_address(const struct host *address, bool own);
+
+/* refusals.c. What is noted is said when the run ends. Each returns its words, to be freed. */
+char *note_verdict(const struct host *host, enum verdict verdict);
+__attribute__((format(printf, 3, 4))) char *note_failure(const char *verb, const struct host *host,
+							 const char *fmt, ...);
+/* For the words of a child, which may be anything. */
+void note_words(const char *words);
+void refusals_report(void);
+
+/* own.c. `own` is from getifaddrs. Returns 1 or 0; or -1 with errno, if it cannot be told. */
+struct ifaddrs;
+int is_hosts_own(const struct ifaddrs *own, const struct host *address);
+
+/* ask.c */
+bool asker_is_present(void);
+/* Puts the destination to the user, and records any answer in the policy before `done`. */
+void ask_about(const struct host *destination, void (*done)(void *data), void *data);
+
+/* upstream.c. The proxies that the host's environment names. */
+struct upstream {
+	struct host host;
+	char *login;  /* in base64, or NULL */
+	bool tunnels; /* by CONNECT, as opposed to taking whole requests */
+};
+
+/* Returns NULL, or what is wrong with the URL. */
+const char *upstream_parse(const char *url, struct upstream *upstream);
+bool no_proxy_exempts(const char *list, const struct host *destination);
+/* Returns the proxy that takes whole requests, or NULL. */
+const struct upstream *upstream_load(void);
+/* NULL to go directly. */
+const struct upstream *upstream_for(const struct host *destination, bool plain_http);
+
+/*
+ * reach.c. The only way out: judges the destination (asking the user if need be), resolves it once,
+ * judges its addresses, and connects to one that passed. The connection goes to the sender `via`,
+ * or if that is NULL to the parser. It takes over `caller`, and sends the outcome there.
+ */
+void reach(const struct host *destination, const struct upstream *proxy, struct child *via,
+	   int caller);
+
+/* lookup.c */
+struct found {
+	struct addrinfo *addresses, *proxy_addresses;
+	struct ifaddrs *own;
+	int error;     /* of getaddrinfo: for the proxy, if there is one */
+	int own_error; /* an errno */
+};
+
+/* `proxy` may be NULL. `done` is called later, and borrows what was found. */
+void lookup_start(const struct host *destination, const struct upstream *proxy,
+		  void (*done)(const struct found *found, void *data), void *data);
+
+/* work.c */
+void work_prepare(void);
+/* Calls `run` on another thread, and then `done` on this one. */
+void work_start(void (*run)(void *data), void (*done)(void *data), void *data);
+
+#endif

@@ -1,0 +1,64 @@
+/*
+ * The process that reads the sandbox's DNS, TLS and HTTP. It has no file and no variable, and can
+ * neither make a socket nor connect one: it gets each from the monitor.
+ */
+#ifndef SNUG_GATEWAY_PARSER_H
+#define SNUG_GATEWAY_PARSER_H
+
+#include "executor/helpers/gateway/gateway.h"
+
+/* parser.c. The plan's hosts. They say only where to listen: the monitor decides what is reached.
+ */
+extern struct host_list listed;
+
+/* With `forward_dns`, other names go to the resolver of the sandbox's own network. */
+_Noreturn void parser_run(const struct host_list *hosts, bool forward_dns);
+
+/* names.c */
+/* Gives the name an address, at which connections for it are accepted from now on. */
+struct in_addr names_publish(const struct host *name);
+/* The same for the addresses that are allowed as such. */
+void names_publish_addresses(void);
+/* The name that has this address now, or NULL. */
+const struct host *names_find(struct in_addr address);
+
+/* closed.c. From now on, notes the connections to a name's ports that are not open. */
+void closed_ports_watch(void);
+
+/* dns.c */
+struct dns_query {
+	uint16_t id, flags, type;
+	struct reader question; /* as it was sent */
+	bool is_host;		/* whether the name is one that a host may have */
+	struct host name;
+};
+enum { DNS_TYPE_A = 1, DNS_TYPE_AAAA = 28 };
+enum dns_status { DNS_FOUND = 0, DNS_NO_SUCH_NAME = 3 };
+
+MUST_CHECK bool dns_parse(struct reader message, struct dns_query *query);
+/* `address` may be NULL. */
+void dns_write_answer(const struct dns_query *query, enum dns_status status,
+		      const struct in_addr *address, struct buffer *out);
+
+/* resolver.c */
+void resolver_start(bool forward);
+
+/* greeting.c. What a client's first bytes say. */
+enum protocol {
+	PROTOCOL_UNDECIDED, /* there are too few to tell */
+	PROTOCOL_TLS,
+	PROTOCOL_BAD_TLS,
+	PROTOCOL_HTTP,
+	PROTOCOL_OTHER
+};
+
+/* For TLS, `server_name` is the one asked for; its name is "" if none was. */
+enum protocol greeting_classify(struct reader bytes, struct host *server_name);
+
+/* connection.c. Takes over a connection from the sandbox. */
+void connection_start(int fd, const struct host *destination);
+
+/* accept.c. Puts TLS on the stream. False if the monitor gave no certificate. */
+MUST_CHECK bool tls_accept(struct stream *client, const struct host *destination);
+
+#endif
