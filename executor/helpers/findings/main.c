@@ -9,6 +9,7 @@
 #include "executor/lib/findings/compare.h"
 #include "executor/lib/findings/serve.h"
 #include "executor/lib/findings/tell.h"
+#include "executor/lib/plan/entries.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/service/confine.h"
 #include "executor/lib/util/json.h"
@@ -16,17 +17,16 @@
 /* The set of the host's paths that the plan shows. */
 static json_t *shown_paths(const struct service *service)
 {
-	json_t *paths = json_object(), *mount;
+	json_t *paths = json_object(), *entry;
 
 	set_add(paths, variable(service->variables, "target"));
-	FOR_EACH (mount, member(service->plan, "mounts")) {
+	FOR_EACH (entry, member(service->plan, "mounts")) {
+		struct mount_entry mount = mount_decode(entry);
 		AUTO_FREE char *named = NULL, *real = NULL;
 
-		if (!text_is(mount, "kind", "ro") && !text_is(mount, "kind", "rw") &&
-		    !text_is(mount, "kind", "overlay") && !text_is(mount, "kind", "staged"))
+		if (!kind_shows_host(mount.kind))
 			continue;
-		named = expand(service->variables,
-			       text(mount, text(mount, "source") ? "source" : "at"));
+		named = expand(service->variables, mount.source ? mount.source : mount.at);
 		real = realpath(named, NULL);
 		if (real)
 			set_add(paths, real);
@@ -71,16 +71,29 @@ static struct record *open_all(const struct service *service, const char *templa
 	return list;
 }
 
+/* No profile compiles to that. `snugc changes` runs git so, for a user who is looking. */
+static bool has_empty_target(const struct service *service)
+{
+	json_t *mount;
+
+	FOR_EACH (mount, member(service->plan, "mounts"))
+		if (text_is(mount, "at", "{target}") && text_is(mount, "kind", "dir"))
+			return true;
+	return false;
+}
+
 int main(void)
 {
-	struct record *watched, *moved;
+	struct record *watched = NULL, *moved = NULL;
 	struct service service;
 	json_t *findings;
 
 	service_open(&service);
 	program_name = "snug";
-	watched = open_all(&service, WATCH_RECORDS);
-	moved = open_all(&service, MOVED_RECORDS);
+	if (!has_empty_target(&service)) {
+		watched = open_all(&service, WATCH_RECORDS);
+		moved = open_all(&service, MOVED_RECORDS);
+	}
 	confine(CONFINE_READ | CONFINE_REMOVE);
 	allow_interruption(true);
 	records_check(watched);

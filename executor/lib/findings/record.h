@@ -10,14 +10,7 @@
 #ifndef SNUG_RECORD_H
 #define SNUG_RECORD_H
 
-#include "executor/lib/util/util.h"
-
-/*
- * Directories of records, as templates; snugx looks for them at each launch. Each is removed when
- * it is empty. A moved path concerns every project that is shown it, so those records are shared.
- */
-#define WATCH_RECORDS "{store}/guard/records"
-#define MOVED_RECORDS "{data}/guard/records"
+#include "executor/lib/plan/variables.h"
 
 struct record {
 	char *path;	  /* without the suffix */

@@ -6,6 +6,12 @@
 
 /* Where throw-away layers are kept if the kernel cannot keep them in memory. */
 #define SCRATCH_STORE "{data}/scratch"
+/*
+ * Directories of findings, each removed when it is empty. A moved path concerns every project that
+ * is shown it, so those records are shared.
+ */
+#define WATCH_RECORDS "{store}/guard/records"
+#define MOVED_RECORDS "{data}/guard/records"
 
 /* A new object with the caller's "home" (resolved), and snug's "config", "state" and "data". */
 json_t *user_variables(void);

@@ -52,26 +52,28 @@ static bool is_started_when(const struct helper *helper, const char *when)
 	return helper->service.when && strcmp(helper->service.when, when) == 0;
 }
 
-static bool has_scratch(const struct run *run)
+static bool has_entries(const struct run *run, const char *directory)
 {
 	struct dirent **names;
 
-	return scandir(expand(run->variables, SCRATCH_STORE), &names, NULL, NULL) > 2;
+	return scandir(expand(run->variables, directory), &names, NULL, NULL) > 2;
 }
 
 void services_start(struct run *run)
 {
 	json_t *services = member(run->plan, "services"), *entry;
 
-	/* There is room for the engine's launcher, and for a sweep at each end of the run. */
-	run->helpers = allocate(json_array_size(services) + 3, sizeof(*run->helpers));
+	/* There is room for the engine's launcher, `findings`, and a sweep at each end. */
+	run->helpers = allocate(json_array_size(services) + 4, sizeof(*run->helpers));
 	/* The engine is first, and so is stopped first: containers end before their store is free.
 	 */
 	if (member(run->plan, "engine"))
 		run->engine = add_helper(run, json_pack("{ss}", "helper", "engine"));
 	FOR_EACH (entry, services)
 		add_helper(run, entry);
-	if (has_scratch(run))
+	if (has_entries(run, WATCH_RECORDS) || has_entries(run, MOVED_RECORDS))
+		add_helper(run, json_pack("{ss}", "helper", "findings"));
+	if (has_entries(run, SCRATCH_STORE))
 		add_helper(run, json_pack("{ss}", "helper", "sweep"));
 	FOR_EACH_HELPER (helper, run) {
 		if (is_started_when(helper, "terminal") && has_terminal(run))
@@ -157,6 +159,6 @@ void services_conclude(struct run *run, bool command_not_found)
 	FOR_EACH_HELPER (helper, run)
 		if (command_not_found && is_started_when(helper, "not-found"))
 			run_to_its_end(run, helper);
-	if (has_scratch(run))
+	if (has_entries(run, SCRATCH_STORE))
 		run_to_its_end(run, add_helper(run, json_pack("{ss}", "helper", "sweep")));
 }

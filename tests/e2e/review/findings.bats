@@ -27,6 +27,11 @@ found() {
 	assert_contains '.envrc was created'
 	snugc guard --json | assert_schema guard
 
+	run snug . -- rm .envrc
+	assert_success
+	assert_contains '.envrc was created during an earlier run' 'snugc guard --accept'
+	refute snugc guard
+
 	run snugc guard --accept
 	assert_success
 	assert_contains '.envrc was created'
@@ -42,6 +47,15 @@ found() {
 	run snug -p share . -- find ~/.local/share -type f -delete
 	refute test -e ~/.local/share/other
 	assert_equal "$(found)" 'created .envrc'
+}
+
+@test "findings reach --status-fd, those of earlier runs too" {
+	snugc -p @guard -o "$TEST_DIR/plan.json" .
+	snugx --status-fd 7 "$TEST_DIR/plan.json" -- touch .envrc 7>"$TEST_DIR/status"
+	snugx --status-fd 7 "$TEST_DIR/plan.json" -- true 7>>"$TEST_DIR/status"
+	assert_equal "$(jq -r 'select(.event == "guard") | .this_run, .findings[].path' "$TEST_DIR/status" | xargs)" \
+		"true $PROJECT/.envrc false $PROJECT/.envrc"
+	grep -m1 '"guard"' "$TEST_DIR/status" | assert_schema status
 }
 
 @test "a change is found during the run, and after its helper was killed" {
