@@ -6,6 +6,7 @@
 #include "compiler/features/git/git.h"
 #include "compiler/features/hosts/hosts.h"
 #include "compiler/features/identity/identity.h"
+#include "compiler/features/moves/moves.h"
 #include "compiler/features/network/network.h"
 #include "compiler/features/ports/ports.h"
 #include "compiler/features/review/review.h"
@@ -50,6 +51,7 @@ lowering_step *const lowering_steps[] = {
 	lower_syscalls,
 	lower_limits,
 	lower_mounts,
+	lower_moves,
 	lower_environ,
 	lower_engine,
 	NULL,
@@ -65,6 +67,7 @@ describer *const feature_describers[] = {
 	describe_commands,
 	describe_desktop,
 	describe_review,
+	describe_moves,
 	describe_engine,
 	NULL,
 };

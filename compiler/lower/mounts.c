@@ -79,8 +79,7 @@ static void warn_of_nesting(struct compiler *c, const struct grant *kept)
 		     "with nesting allowed, the sandbox can rename or remove %s, which lies in a "
 		     "writable grant",
 		     kept->at);
-	diag_hint(c,
-		  "leave nesting out, or keep the grant's changes aside, as @target-review does");
+	diag_hint(c, "if it does, later launches are refused; to prevent it, leave nesting out");
 }
 
 /* Were a parent renamed, what is restricted would turn up under a name that no profile covers. */

@@ -146,6 +146,8 @@ const json_t *variable_entry(const json_t *plan, const char *name);
 bool variable_is_secret(const char *name);
 /* What a service is called: its name, or else its helper's. */
 const char *service_name(const json_t *service);
+/* Whether a rule of the sandbox's filter names the system call. */
+bool call_is_denied(const struct report *report, const char *call);
 /* The condition of a system call rule, as words; "" if it has none. */
 const char *rule_condition(struct report *report, const json_t *rule);
 extern const char *const topic_names[TOPIC_COUNT];

@@ -58,7 +58,7 @@ void describe_syscalls(struct report *report, const json_t *view)
 	}
 }
 
-static bool is_denied(const struct report *report, const char *call)
+bool call_is_denied(const struct report *report, const char *call)
 {
 	json_t *rule;
 	size_t i;
@@ -84,11 +84,11 @@ void tell_syscalls(struct report *report)
 	};
 
 	for (size_t i = 0; i < ARRAY_LEN(groups); i++)
-		if (!is_denied(report, groups[i][0]))
+		if (!call_is_denied(report, groups[i][0]))
 			report_list(report, SECTION_RISKS,
 				    "More of the kernel is open to it than usual: {}.",
 				    groups[i][1]);
-	if (is_denied(report, "ptrace"))
+	if (call_is_denied(report, "ptrace"))
 		report_say(report, SECTION_GUARDS,
 			   "It cannot use ptrace, so debuggers and strace do not work.");
 }
