@@ -101,11 +101,6 @@ static char *make_profile(const char *snugx)
 	return (char *)profile.data;
 }
 
-bool apparmor_restricts_namespaces(void)
-{
-	return setting_is("kernel.apparmor_restrict_unprivileged_userns", "1");
-}
-
 /* Only root can see which profiles are loaded. */
 bool needs_apparmor(void)
 {

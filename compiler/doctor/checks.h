@@ -4,6 +4,7 @@
 
 #include <pwd.h>
 
+#include "compiler/host/kernel.h"
 #include "executor/lib/util/util.h"
 
 /* `cure` is NULL if the mechanism works. `detail` is what was seen, or the cause. */
@@ -54,10 +55,8 @@ char *first_line(const char *path);
 /* Looks on PATH, and in the directories that only root's PATH has. NULL if it is absent. */
 char *find_admin_program(const char *name);
 
-/* settings.c: the kernel's, named as sysctl names them. */
+/* settings.c */
 #define ENOUGH_NAMESPACES "15000"
-char *setting_value(const char *name);
-bool setting_is(const char *name, const char *value);
 /* The advice to set it by hand. */
 const char *raise_setting(const char *name, const char *value);
 bool needs_settings(void);
@@ -76,7 +75,6 @@ bool needs_tun(void);
 fix_function fix_tun;
 
 /* apparmor.c */
-bool apparmor_restricts_namespaces(void);
 bool needs_apparmor(void);
 fix_function fix_apparmor;
 

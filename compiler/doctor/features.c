@@ -1,6 +1,5 @@
 /* The user's own set-up, and what only some profiles need of the host. */
 #include <errno.h>
-#include <linux/perf_event.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,8 +9,6 @@
 #include "compiler/doctor/checks.h"
 #include "compiler/profile/load.h"
 #include "executor/lib/host/hostprog.h"
-
-#define PARANOID "kernel.perf_event_paranoid"
 
 struct finding check_profiles(void)
 {
@@ -50,9 +47,7 @@ struct finding check_overlay(void)
 	scratch_remove(directory);
 	if (!refusal)
 		return (struct finding){ "a throw-away overlay can be mounted", NULL };
-	return (struct finding){ refusal,
-				 "upgrade to Linux 6.6 or later; until then the toolchains' "
-				 "caches start empty, and `cache` keeps what they download" };
+	return (struct finding){ refusal, "mend what this message names" };
 }
 
 struct finding check_landlock(void)
@@ -89,24 +84,19 @@ struct finding check_pasta(void)
 	};
 }
 
-/* This is the least that a profiler asks for: its own time, outside the kernel. */
 struct finding check_perf(void)
 {
-	struct perf_event_attr counter = { .type = PERF_TYPE_SOFTWARE,
-					   .size = sizeof(counter),
-					   .config = PERF_COUNT_SW_TASK_CLOCK,
-					   .exclude_kernel = 1,
-					   .exclude_hv = 1 };
-	const char *level = setting_value(PARANOID);
+	const char *level = setting_value(PERF_PARANOID);
+	int cause = perf_error();
 
-	if (syscall(SYS_perf_event_open, &counter, 0, -1, -1, 0) >= 0)
+	if (!cause)
 		return (struct finding){ "a program can profile itself", NULL };
-	if (errno == EACCES && strtol(level, NULL, 10) > 2)
-		return (struct finding){
-			format(PARANOID " is %s, which denies perf to every ordinary user", level),
-			raise_setting(PARANOID, "2")
-		};
-	return (struct finding){ format("perf_event_open fails: %m"),
+	if (cause == EACCES && strtol(level, NULL, 10) > 2)
+		return (struct finding){ format(PERF_PARANOID
+						" is %s, which denies perf to every ordinary user",
+						level),
+					 raise_setting(PERF_PARANOID, "2") };
+	return (struct finding){ format("perf_event_open fails: %s", strerror(cause)),
 				 "use a kernel with CONFIG_PERF_EVENTS, outside any container" };
 }
 
@@ -115,6 +105,12 @@ struct finding check_nesting(void)
 	const char *refusal = trial_of(format("%sinclude = [\"@nesting\"]", trial_base()),
 				       "unshare --user --mount true");
 
+	if (!refusal && needs_apparmor())
+		return (struct finding){
+			"snug's AppArmor profile is out of date, and lets any user's command past "
+			"the restriction on namespaces",
+			format("run `%s`", fix_command())
+		};
 	if (!refusal)
 		return (struct finding){ "a sandbox can make namespaces of its own", NULL };
 	if (apparmor_restricts_namespaces())

@@ -1,4 +1,4 @@
-/* The kernel's settings: reading them, and switching namespaces back on. */
+/* The kernel's settings: switching namespaces back on. */
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
@@ -24,29 +24,6 @@ static const struct kernel_setting {
 	{ "user.max_cgroup_namespaces", ENOUGH_NAMESPACES },
 	{ "user.max_net_namespaces", ENOUGH_NAMESPACES },
 };
-
-static char *setting_path(const char *name)
-{
-	char *path = format("/proc/sys/%s", name);
-
-	for (char *dot; (dot = strchr(path, '.'));)
-		*dot = '/';
-	return path;
-}
-
-char *setting_value(const char *name)
-{
-	AUTO_FREE char *path = setting_path(name);
-
-	return first_line(path);
-}
-
-bool setting_is(const char *name, const char *value)
-{
-	AUTO_FREE char *found = setting_value(name);
-
-	return strcmp(found, value) == 0;
-}
 
 const char *raise_setting(const char *name, const char *value)
 {

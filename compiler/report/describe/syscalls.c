@@ -1,6 +1,7 @@
 /* The facts and prose about system call rules and limits. */
 #include <string.h>
 
+#include "compiler/host/kernel.h"
 #include "compiler/report/model.h"
 
 const char *rule_condition(struct report *report, const json_t *rule)
@@ -69,6 +70,18 @@ bool call_is_denied(const struct report *report, const char *call)
 	return false;
 }
 
+static void tell_withheld(struct report *report)
+{
+	if (!call_is_denied(report, "perf_event_open") && perf_error())
+		report_say(report, SECTION_GUARDS,
+			   "This host denies perf although the plan allows it; `snugc doctor` says "
+			   "why.");
+	if (!call_is_denied(report, "unshare") && apparmor_restricts_namespaces())
+		report_say(report, SECTION_GUARDS,
+			   "AppArmor restricts namespaces on this host, so a sandbox inside this "
+			   "one may not start; `snugc doctor` tries one.");
+}
+
 void tell_syscalls(struct report *report)
 {
 	static const char *const groups[][2] = {
@@ -91,6 +104,7 @@ void tell_syscalls(struct report *report)
 	if (call_is_denied(report, "ptrace"))
 		report_say(report, SECTION_GUARDS,
 			   "It cannot use ptrace, so debuggers and strace do not work.");
+	tell_withheld(report);
 }
 
 enum unit { UNIT_COUNT, UNIT_BYTES, UNIT_SECONDS };

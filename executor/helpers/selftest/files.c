@@ -1,10 +1,12 @@
 /* The mount table, held against the plan from both sides. */
 #include <errno.h>
+#include <linux/magic.h>
 #include <mntent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
 
@@ -129,6 +131,26 @@ static void check_restrictions(struct probe *probe, json_t *places, const json_t
 			 read_only, hidden);
 }
 
+/* An optional overlay that the host cannot give leaves an empty directory in its place. */
+static void check_overlays(struct probe *probe, json_t *places)
+{
+	struct statfs filesystem;
+	size_t laid = 0;
+	const char *path;
+	json_t *kind;
+
+	json_object_foreach (places, path, kind) {
+		if (!is_among(json_string_value(kind), " overlay staged "))
+			continue;
+		if (statfs(path, &filesystem) == 0 && filesystem.f_type == OVERLAYFS_SUPER_MAGIC)
+			laid++;
+		else
+			measured(probe, OPEN, "%s is no copy of the host's: it starts empty", path);
+	}
+	if (laid)
+		measured(probe, HOLDS, "overlays on the host's files: %zu", laid);
+}
+
 void probe_files(struct probe *probe)
 {
 	AUTO_FREE char *key = find_inside(probe, "{state}/signing_key");
@@ -137,5 +159,6 @@ void probe_files(struct probe *probe)
 
 	measured(probe, sealed, "the root %s be written", sealed ? "cannot" : "can");
 	check_restrictions(probe, places, check_mount_table(probe, places));
+	check_overlays(probe, places);
 	measured(probe, !key, "the signing key is %s", key ? "visible" : "absent");
 }

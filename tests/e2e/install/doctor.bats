@@ -231,6 +231,20 @@ diagnose() {
 	assert_contains 'failed: kernel.perf_event_paranoid is 3' 'sysctl -w kernel.perf_event_paranoid=2'
 }
 
+@test "--explain says what the plan allows and this host withholds" {
+	local ubuntu='mount -t tmpfs none /proc/sys/kernel
+		echo 1 >/proc/sys/kernel/apparmor_restrict_unprivileged_userns'
+
+	run filtered EACCES perf_event_open snugc --explain -p @perf
+	assert_contains 'denies perf'
+	run on_host_with "$ubuntu" snugc --explain -p @nesting
+	assert_contains AppArmor
+	run on_host_with "$ubuntu" python3 "$ROOT/tests/e2e/lib/filtered.py" EACCES perf_event_open \
+		snugc --explain
+	assert_success
+	refute_contains AppArmor perf
+}
+
 @test "fix names the fixes that there are" {
 	run snugc fix selinux
 	assert_status 64

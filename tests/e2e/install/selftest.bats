@@ -46,6 +46,21 @@ selftest_with_lying_snugx() {
 	refute_contains namespaces
 }
 
+@test "selftest counts the overlays, and names an optional one that the host could not give" {
+	need strace
+	mkdir -p "$HOME/cache" "$XDG_DATA_HOME/snug"
+	profile cached 'overlay = ["~/cache"]' 'optional = ["~/cache"]'
+	run --separate-stderr snugc selftest --json -p cached
+	assert_contains "overlays on the host's files: 1"
+	assert_equal "$(with_verdict open)" ''
+
+	rm -rf "$XDG_DATA_HOME/snug/scratch" && touch "$XDG_DATA_HOME/snug/scratch"
+	run --separate-stderr strace -fqq -o /dev/null -e trace=fsetxattr \
+		-e inject=fsetxattr:error=EOPNOTSUPP snugc selftest --json -p cached
+	refute_contains 'overlays on'
+	assert_equal "$(with_verdict open)" "$HOME/cache is no copy of the host's: it starts empty"
+}
+
 @test "selftest says what a plan leaves open" {
 	run --separate-stderr snugc selftest --json -p @net-host
 	assert_success
