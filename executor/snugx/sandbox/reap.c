@@ -71,6 +71,9 @@ static void end_for_time(pid_t command)
 	    sigprocmask(SIG_UNBLOCK, &alarm_only, NULL) < 0)
 		_exit(EXIT_TIME_LIMIT);
 	alarm(1);
+	/* CAN ends an escape sequence that the command left open, which would hide the message. */
+	if (isatty(STDERR_FILENO))
+		write_all(STDERR_FILENO, "\x18", 1);
 	warning("the time limit has run out; raise limits.timeout to allow more");
 }
 

@@ -80,7 +80,8 @@ def outside_sequences(seen):
 
 assert "shown" not in outside_sequences(t.run(r"printf '\033]0;open'; echo sho''wn"))
 seen = t.run(r"""snug -p brief -- sh -c 'printf "\033]0;open"; exec sleep 99'""")
-assert HOST in outside_sequences(seen), repr(seen)
+assert "time limit" in outside_sequences(seen), repr(seen)
+assert HOST in outside_sequences(t.run(r"snug -- printf '\033]0;open'"))
 assert t.run(r"snug -- printf 'a\033[1;'").endswith("a" + HOST)
 EOF
 }
