@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/service/confine.h"
 #include "executor/lib/service/service.h"
 #include "executor/lib/util/entries.h"
 
@@ -93,6 +94,7 @@ int main(void)
 
 	service_open(&service);
 	path = expand(service.variables, SCRATCH_STORE);
+	confine_forget_environment();
 	service_ready(&service);
 	sweep(path);
 	_exit(0);

@@ -104,7 +104,7 @@ void confine_keep_variable(const char *name)
 		kept[kept_count++] = format("%s=%s", name, value);
 }
 
-static void forget_environment(void)
+void confine_forget_environment(void)
 {
 	for (char **entry = environ; entry && *entry; entry++)
 		explicit_bzero(*entry, strlen(*entry));
@@ -146,7 +146,7 @@ void confine(unsigned int needs)
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = { 0 };
 
-	forget_environment();
+	confine_forget_environment();
 	if (!(needs & (CONFINE_READ | CONFINE_UNIX)))
 		leave_files();
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 || prctl(PR_SET_DUMPABLE, 0, 0, 0, 0) < 0 ||

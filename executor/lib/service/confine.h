@@ -37,6 +37,8 @@ void confine_allow_removing(const char *path);
 
 /* Lets one variable outlast confine. It is for a process that reads nothing of the sandbox's. */
 void confine_keep_variable(const char *name);
+/* The first step of confine alone, for a helper that must go on changing files. */
+void confine_forget_environment(void);
 
 /*
  * Overwrites the environment, sets no_new_privs, stops being dumpable, drops all capabilities and
