@@ -106,41 +106,11 @@ void host_environment_clean(void)
 	host_path_clean();
 }
 
-/* A script in ~/.local/bin may name the Python of a project's virtual environment. */
-static bool has_writable_interpreter(const char *program)
-{
-	AUTO_CLOSE int fd = open(program, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-	char line[MAX_FIRST_LINE + 1] = "";
-	AUTO_FREE char *path = NULL;
-
-	if (read(fd, line, MAX_FIRST_LINE) < 2 || strncmp(line, "#!", 2) != 0)
-		return false;
-	line[strcspn(line, "\n")] = '\0';
-	path = host_text_writable_path(line + 2);
-	return path != NULL;
-}
-
-/* snug's programs trust one another, wherever they were installed. */
-static bool is_snugs_own(const char *path)
-{
-	AUTO_FREE char *prefix = strstr(path, "/../") ? installed_path("") : NULL;
-
-	return prefix && strncmp(path, prefix, strlen(prefix)) == 0;
-}
-
 static bool is_executable(const char *path)
 {
 	struct stat status;
 
 	return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
-}
-
-static bool is_host_program(const char *path)
-{
-	if (!is_executable(path))
-		return false;
-	return is_snugs_own(path) ||
-	       (!host_path_is_sandboxs(path) && !has_writable_interpreter(path));
 }
 
 static char *search_path(const char *name, bool (*fits)(const char *path))
@@ -158,6 +128,61 @@ static char *search_path(const char *name, bool (*fits)(const char *path))
 		free(path);
 	}
 	return NULL;
+}
+
+/* What a host program finds on its own PATH, which has lost whole entries only. */
+static bool is_on_clean_path(const char *path)
+{
+	AUTO_FREE char *directory = format("%.*s", (int)(basename(path) - path), path);
+
+	return is_executable(path) && !host_path_is_sandboxs(directory);
+}
+
+/* `line` is "/usr/bin/env python3", and ~/.local/bin/python3 may be a link into a project. */
+static bool env_finds_writable(char *line)
+{
+	char *rest;
+	const char *word = strtok_r(line, " \t", &rest);
+
+	if (!word || strcmp(basename(word), "env") != 0)
+		return false;
+	while ((word = strtok_r(NULL, " \t", &rest))) {
+		AUTO_FREE char *found = search_path(word, is_on_clean_path);
+
+		if (found && host_path_is_sandboxs(found))
+			return true;
+	}
+	return false;
+}
+
+/* A script in ~/.local/bin may name the Python of a project's virtual environment. */
+static bool has_writable_interpreter(const char *program)
+{
+	AUTO_CLOSE int fd = open(program, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	char line[MAX_FIRST_LINE + 1] = "";
+	AUTO_FREE char *path = NULL;
+
+	if (read(fd, line, MAX_FIRST_LINE) < 2 || strncmp(line, "#!", 2) != 0)
+		return false;
+	line[strcspn(line, "\n")] = '\0';
+	path = host_text_writable_path(line + 2);
+	return path || env_finds_writable(line + 2);
+}
+
+/* snug's programs trust one another, wherever they were installed. */
+static bool is_snugs_own(const char *path)
+{
+	AUTO_FREE char *prefix = strstr(path, "/../") ? installed_path("") : NULL;
+
+	return prefix && strncmp(path, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_host_program(const char *path)
+{
+	if (!is_executable(path))
+		return false;
+	return is_snugs_own(path) ||
+	       (!host_path_is_sandboxs(path) && !has_writable_interpreter(path));
 }
 
 char *host_program_find(const char *name)
@@ -208,7 +233,8 @@ pid_t host_program_start_after(void (*prepare)(void), const char *const argv[],
 		host_environment_clean();
 	sigemptyset(&none);
 	signal(SIGPIPE, SIG_DFL);
-	if (sigprocmask(SIG_SETMASK, &none, NULL) == 0 && chdir("/") == 0 && take_streams(streams)) {
+	if (sigprocmask(SIG_SETMASK, &none, NULL) == 0 && chdir("/") == 0 &&
+	    take_streams(streams)) {
 		if (prepare)
 			prepare();
 		execv(path, (char *const *)argv);

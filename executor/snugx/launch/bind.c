@@ -19,6 +19,15 @@ static void bind_account(const struct run *run)
 	bind_variable(run->variables, "gid", format("%u", run->gid));
 }
 
+/* Stores of secrets lie in the home's dot directories. snugc has judged a pinned plan's target. */
+static bool may_be_linked_store(const struct run *run, const char *way, const char *target)
+{
+	const char *in_home = path_within(target, run->links.home);
+
+	return !member(run->plan, "pinned") && in_home && strncmp(in_home, "/.", 2) == 0 &&
+	       !follow_host_links(&run->links, way);
+}
+
 static const char *find_target(const struct run *run, const char *directory)
 {
 	const char *here = directory[0] == '/' ? "" : getcwd(NULL, 0);
@@ -33,6 +42,9 @@ static const char *find_target(const struct run *run, const char *directory)
 		die("the way to the target %s has a link that a sandbox could have planted, so the "
 		    "plan is stale; check where it leads, and name the real path",
 		    directory);
+	if (pwd && may_be_linked_store(run, pwd, target))
+		die("a link has led to %s, which may hold secrets; to use it, name it with -C",
+		    target);
 	return target;
 }
 

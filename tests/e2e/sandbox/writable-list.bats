@@ -85,6 +85,12 @@ tripwire() {
 	(cd ~/.ssh && snug -p @target-ro -- true)
 	(cd ../gnupg && snug -p @target-ro -- true)
 
+	snugc --portable -o ~/plan.json
+	(cd ../ssh && snugx -C ~/.ssh ~/plan.json -- true)
+	run sh -c 'cd ../ssh && snugx ~/plan.json -- true'
+	assert_status 125
+	assert_contains "may hold secrets"
+
 	run env -C ../ssh snug -- true
 	assert_status 65
 	assert_contains "store of secrets"
@@ -117,18 +123,20 @@ tripwire() {
 }
 
 @test "a program that an earlier run could write is not run, nor one that it interprets" {
-	mkdir sub ~/bin
+	mkdir sub ~/bin ~/env
 	tripwire "$PROJECT/bin/git"
 	cp /bin/sh bin/sh
 	printf '#!%s/bin/sh\n: >~/ran\n' "$PROJECT" >~/bin/git
-	chmod +x ~/bin/git
-	for directory in "$PROJECT/bin" ~/bin; do
+	printf '#!/usr/bin/env linked-sh\n: >~/ran\n' >~/env/git
+	ln -s "$PROJECT/bin/sh" ~/env/linked-sh
+	chmod +x ~/{bin,env}/git
+	for directory in "$PROJECT/bin" ~/bin ~/env; do
 		PATH=$directory:$PATH snug -p @git sub -- true
 		rm ~/ran
 	done
 
 	snug . -- true
-	PATH=$PROJECT/bin:~/bin:$PATH snug -p @git sub -- true
+	PATH=$PROJECT/bin:~/bin:~/env:$PATH snug -p @git sub -- true
 	[[ ! -e ~/ran ]]
 }
 
