@@ -11,6 +11,7 @@
 #include <sched.h>
 #include <sys/wait.h>
 
+#include "executor/engine/cover.h"
 #include "executor/lib/service/service.h"
 #include "executor/snugx/snugx.h"
 
@@ -20,6 +21,7 @@ struct engine {
 	struct service service;
 	struct run run;
 	int listener;
+	json_t *sandboxs_paths;
 	json_int_t ids; /* how many subordinate ids there are */
 };
 
@@ -63,6 +65,7 @@ _Noreturn static void run_init(struct engine *engine)
 	view_begin(&run->box);
 	view_build(run);
 	view_enter(&run->box);
+	cover_sandboxs_paths(&run->box, engine->sandboxs_paths);
 	child = spawn(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP,
 		      &run->channel);
 	if (child == 0)
@@ -125,6 +128,7 @@ static void prepare(struct engine *engine)
 		set_add(run->links.writable, json_string_value(path));
 	box_resolve(run, member(run->plan, "engine"));
 	list_writable(&run->box);
+	engine->sandboxs_paths = sandboxs_paths(run, engine->service.writable);
 	filter_compile(&run->box);
 	ids = receive_json(SERVICE_CONTROL_FD);
 	exit_unless(ids && receive_fd(SERVICE_CONTROL_FD, &engine->listener));

@@ -326,3 +326,34 @@ teardown() { engine_teardown; }
 	assert_status 65
 	assert_contains 'containers need a fresh /proc'
 }
+
+@test "the engine runs nothing from a place that a sandbox can write" {
+	local plant='printf "#!/bin/sh\n: >$PWD/ran\n" | install /dev/stdin'
+
+	mkdir bin
+	profile memory 'tmpfs = ["/usr/local/sbin"]'
+	profile renamed 'ro = ["{target}/bin:/usr/local/sbin"]'
+	profile linked 'symlink = [{ at = "/etc/cdi", target = "{target}/bin" }]'
+	profile whole 'overlay = ["/usr/bin"]'
+
+	run snug -p memory "${ENGINE[@]}" . -- sh -ec "$plant /usr/local/sbin/podman; docker ps"
+	assert_success
+	assert_contains 'engine does not see /usr/local/sbin' 'CONTAINER ID'
+	run snug -p renamed,linked "${ENGINE[@]}" . -- sh -ec "$plant bin/podman; docker ps"
+	assert_success
+	assert_contains 'does not see /usr/local/sbin' 'does not see /etc/cdi' 'CONTAINER ID'
+	[[ ! -e ran ]]
+
+	# The same program does run from a directory that no sandbox could write.
+	cp -r bin ~/bin
+	profile mine 'ro = ["~/bin:/usr/local/sbin"]'
+	run snug -p mine "${ENGINE[@]}" . -- docker ps
+	rm ran
+	snug ~/bin -- true
+	snug -p mine "${ENGINE[@]}" . -- docker ps
+	[[ ! -e ran ]]
+
+	run snug -p whole "${ENGINE[@]}" . -- true
+	assert_status 125
+	assert_contains 'runs what is in /usr/bin'
+}
