@@ -163,24 +163,39 @@ static void compare(struct diff *diff)
 	for (size_t i = 0; i < diff->after->row_count; i++)
 		if (!after_done[i])
 			judge(diff, NULL, &diff->after->rows[i]);
+	diff_inheritance(diff);
 	diff_syscalls(diff, false);
 	if (engines)
 		diff_syscalls(diff, true);
 	diff_services(diff);
 }
 
-static void build_trees(struct diff *diff, int target_in_home)
+static json_t *keep(struct diff *diff, json_t *value)
 {
-	json_t *before = diff->before->plan, *after = diff->after->plan;
-	json_t *variables = variables_of_plan(after, target_in_home);
+	if (json_array_append_new(diff->kept, value) < 0)
+		die("out of memory");
+	return value;
+}
 
-	tree_build(&diff->trees[0][target_in_home].before, before, variables);
-	tree_build(&diff->trees[0][target_in_home].after, after, variables);
-	tree_build(&diff->trees[1][target_in_home].before, json_object_get(before, "engine"),
-		   variables);
-	tree_build(&diff->trees[1][target_in_home].after, json_object_get(after, "engine"),
-		   variables);
-	json_decref(variables);
+static void build_trees(struct diff *diff, bool in_engine, enum setting_of_plan setting)
+{
+	struct tree_pair *trees = &diff->trees[in_engine][setting];
+	json_t *before = diff->before->plan, *after = diff->after->plan;
+
+	trees->variables =
+		keep(diff, setting == ON_THIS_HOST
+				   ? variables_of_host(after, "/{project}")
+				   : variables_of_plan(after, setting == TARGET_IN_HOME));
+	if (in_engine) {
+		before = json_object_get(before, "engine");
+		after = json_object_get(after, "engine");
+	}
+	if (setting == ON_THIS_HOST) {
+		before = keep(diff, view_on_this_host(before, trees->variables));
+		after = keep(diff, view_on_this_host(after, trees->variables));
+	}
+	tree_build(&trees->before, before, trees->variables);
+	tree_build(&trees->after, after, trees->variables);
 }
 
 struct diff *diff_new(json_t *before, json_t *after)
@@ -190,8 +205,11 @@ struct diff *diff_new(json_t *before, json_t *after)
 	/* What matters is what each would do in the places where the new one runs. */
 	diff->before = report_new(before, variables_of_plan(after, true));
 	diff->after = report_new(after, variables_of_plan(after, true));
-	build_trees(diff, false);
-	build_trees(diff, true);
+	diff->kept = json_array();
+	for (enum setting_of_plan setting = 0; setting < SETTING_COUNT; setting++) {
+		build_trees(diff, false, setting);
+		build_trees(diff, true, setting);
+	}
 	compare(diff);
 	return diff;
 }
@@ -203,6 +221,7 @@ void diff_free(struct diff *diff)
 			tree_free(&diff->trees[i][j].before);
 			tree_free(&diff->trees[i][j].after);
 		}
+	json_decref(diff->kept);
 	report_free(diff->before);
 	report_free(diff->after);
 	free(diff->changes);

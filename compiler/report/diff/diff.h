@@ -13,15 +13,19 @@ struct change {
 	const char *remark;		  /* optional; never holds text of the plans */
 };
 
-/* The two plans' mounts, for one choice of home and target. */
+/* A mount is judged in each of these. A portable plan's target may lie in the home or outside. */
+enum setting_of_plan { TARGET_OUTSIDE_HOME, TARGET_IN_HOME, ON_THIS_HOST, SETTING_COUNT };
+
+/* The two plans' mounts, in one setting. */
 struct tree_pair {
 	struct tree before, after;
+	const json_t *variables;
 };
 
 struct diff {
 	struct report *before, *after;
-	/* A portable plan may run on a target in the home, or outside it. */
-	struct tree_pair trees[2][2]; /* by in_engine, then by place of the target */
+	struct tree_pair trees[2][SETTING_COUNT]; /* by in_engine, then by setting */
+	json_t *kept;				  /* an array of what the trees borrow */
 	struct change *changes;
 	size_t count, capacity;
 	size_t totals[VERDICT_COUNT];
@@ -34,6 +38,13 @@ void diff_add(struct diff *diff, struct change change);
 
 /* mounts.c: sets the verdict and the remark on a change of a mount. */
 void judge_mount(const struct diff *diff, struct change *change);
+/* links.c. Whether snugx may follow a link on the way to a path: never in the home or the target.
+ */
+bool may_be_link(const json_t *variables, const char *path);
+/* A new view with the mounts of `view`, in their order, where this host's links would put them. */
+json_t *view_on_this_host(const json_t *view, const json_t *variables);
+/* environ.c, once the rows are paired */
+void diff_inheritance(struct diff *diff);
 /* syscalls.c */
 void diff_syscalls(struct diff *diff, bool in_engine);
 

@@ -1,10 +1,13 @@
 /*
  * A mount is judged by its effect: removing `ro` from within `rw` widens, and adding `ro` within
  * `ro` does nothing. Access changes only at a mount's path, so it is enough to look there.
+ *
+ * A change is wider unless it passes every one of `doubts`, and a rule for its kind allows it.
  */
 #include <string.h>
 
 #include "compiler/report/diff/diff.h"
+#include "executor/lib/host/engineplaces.h"
 
 struct judgement {
 	enum verdict verdict;
@@ -17,7 +20,17 @@ struct sides {
 	const struct node *before, *after;
 	const char *path;
 	struct access was, is;
-	bool in_engine;
+	bool in_engine, has_engine;
+};
+
+/* Neither of `ro` and `overlay` holds the other, nor of `rw` and `dev`, so these are no scale. */
+enum ability {
+	CAN_READ = 1 << 0,
+	CAN_CONNECT = 1 << 1, /* to a socket or a named pipe; an overlay shows dead copies */
+	CAN_COPY = 1 << 2,
+	CAN_STAGE = 1 << 3,
+	CAN_WRITE = 1 << 4,
+	CAN_USE_DEVICE = 1 << 5,
 };
 
 static const char *const now[] = {
@@ -26,25 +39,179 @@ static const char *const now[] = {
 	[LEVEL_WRITE] = "now writable",	      [LEVEL_DEVICE] = "now usable",
 };
 
+/* What the sandbox can do to the host's file. */
+static unsigned int abilities(const struct access *access)
+{
+	static const unsigned int of_kind[KIND_HIDE + 1] = {
+		[KIND_RO] = CAN_READ | CAN_CONNECT,
+		[KIND_DEV] = CAN_READ | CAN_CONNECT | CAN_USE_DEVICE,
+		[KIND_OVERLAY] = CAN_READ | CAN_COPY,
+		[KIND_STAGED] = CAN_READ | CAN_COPY | CAN_STAGE,
+		[KIND_RW] = CAN_READ | CAN_CONNECT | CAN_COPY | CAN_STAGE | CAN_WRITE,
+		[KIND_SHARED] = CAN_READ | CAN_CONNECT | CAN_COPY | CAN_STAGE | CAN_WRITE,
+	};
+	unsigned int all = access->grant ? of_kind[access->grant->mount.kind] : 0;
+
+	return node_restricts(access->decider) ? all & (CAN_READ | CAN_CONNECT) : all;
+}
+
 static bool is_optional(const struct node *node)
 {
-	return node && json_is_true(json_object_get(node->entry, "optional"));
+	return node && node->mount.optional;
 }
 
-static bool differs_in(const struct sides *sides, const char *key)
+static bool same_text(const char *a, const char *b)
 {
-	json_t *before = sides->before ? json_object_get(sides->before->entry, key) : NULL;
-	json_t *after = sides->after ? json_object_get(sides->after->entry, key) : NULL;
-
-	return (before || after) && !json_equal(before, after);
+	return a && b ? strcmp(a, b) == 0 : a == b;
 }
 
-static bool shows_another_file(const struct sides *sides)
+static json_int_t size_of(const struct node *node)
+{
+	return node->mount.size > 0 ? node->mount.size : INT64_MAX;
+}
+
+/* The mount whose file system holds `path`, protected or not; NULL if that is hidden or absent. */
+static const struct node *holder(const struct tree *tree, const char *path)
+{
+	AUTO_FREE char *above = format("%s", path);
+
+	do {
+		const struct node *node = tree_node(tree, above, NULL);
+
+		if (tree_node(tree, above, "hide"))
+			return NULL;
+		if (node && !node_is(node, "dir"))
+			return node;
+	} while (path_go_up(above));
+	return NULL;
+}
+
+/* Each doubt returns why the change widens, "" if that needs no words, or NULL. */
+
+static const char *gives_more(const struct sides *sides)
+{
+	unsigned int gained = abilities(&sides->is) & ~abilities(&sides->was);
+
+	if (!gained)
+		return NULL;
+	if (!sides->was.grant && sides->after)
+		return "";
+	if (gained == CAN_CONNECT)
+		return "its sockets can now be reached";
+	return sides->is.level == LEVEL_READ ? "now readable" : now[sides->is.level];
+}
+
+static const char *shows_another_file(const struct sides *sides)
 {
 	AUTO_FREE char *was = tree_source(&sides->was, sides->path);
 	AUTO_FREE char *is = tree_source(&sides->is, sides->path);
 
-	return is && (!was || strcmp(was, is) != 0);
+	return is && !same_text(was, is) ? "shows another of the host's paths" : NULL;
+}
+
+/* Inside a wider grant a link is only a link, but snugx follows one that is granted by name. */
+static const char *may_follow_link(const struct sides *sides)
+{
+	const struct node *after = sides->after;
+
+	if (!after || !kind_shows_host(after->mount.kind) ||
+	    !may_be_link(sides->trees->variables, after->source) ||
+	    (sides->before && same_text(sides->before->source, after->source)))
+		return NULL;
+	return "may be a link to another path";
+}
+
+/* The old plan's mount that is left out whenever `node`, which is optional, is. */
+static const struct node *twin_of(const struct tree *before, const struct node *node)
+{
+	const struct node *twin =
+		tree_node(before, node->at, node_restricts(node) ? node->kind : NULL);
+
+	return is_optional(twin) && same_text(twin->source, node->source) ? twin : NULL;
+}
+
+/* A grant at its own path is skipped only if the host has nothing there to uncover. */
+static bool may_uncover(const struct node *node)
+{
+	return is_optional(node) && !same_text(node->source, node->at);
+}
+
+static bool widens_without(const struct sides *sides, const struct node *node)
+{
+	const struct tree_pair *trees = sides->trees;
+	struct sides skipped = *sides;
+
+	if (!is_optional(node))
+		return false;
+	skipped.was =
+		tree_access_without(&trees->before, sides->path, twin_of(&trees->before, node));
+	skipped.is = tree_access_without(&trees->after, sides->path, node);
+	return gives_more(&skipped) || shows_another_file(&skipped) ||
+	       may_uncover(skipped.is.decider) || may_uncover(skipped.is.grant);
+}
+
+static const char *rests_on_optional(const struct sides *sides)
+{
+	if (is_optional(sides->after) && node_restricts(sides->after) && sides->before &&
+	    !is_optional(sides->before))
+		return "may now be skipped";
+	if (widens_without(sides, sides->is.decider) || widens_without(sides, sides->is.grant))
+		return "wider if an optional mount is skipped";
+	return NULL;
+}
+
+/* The sandbox's own /proc shows a part of what the host's does. */
+static bool replaces_hosts_proc(const struct sides *sides)
+{
+	return node_is(sides->after, "proc") && sides->before &&
+	       same_text(sides->before->source, "/proc");
+}
+
+/* These show no path of the host, and are still not empty. */
+static const char *shows_own_content(const struct sides *sides)
+{
+	const struct node *was = holder(&sides->trees->before, sides->path);
+	const struct node *is = holder(&sides->trees->after, sides->path);
+
+	if (!is || (!is->mount.store && !node_is(is, "proc")) || replaces_hosts_proc(sides))
+		return NULL;
+	if (node_is(was, is->kind) && same_text(was->at, is->at) &&
+	    same_text(was->mount.store, is->mount.store))
+		return NULL;
+	return is->mount.store ? "lasts from run to run" : "";
+}
+
+/* A mount point cannot be renamed, which may be all that keeps a restriction below it in place. */
+static const char *frees_mount_point(const struct sides *sides)
+{
+	const struct node *kept = tree_node(&sides->trees->after, sides->path, NULL);
+
+	if (sides->after || kept || tree_node(&sides->trees->after, sides->path, "pin") ||
+	    !(abilities(&sides->is) & CAN_WRITE))
+		return NULL;
+	return "can now be renamed";
+}
+
+/* The engine has the sandbox's mounts, and even a file that goes missing can be a setting. */
+static const char *steers_engine(const struct sides *sides)
+{
+	bool leaves_nothing = !sides->after && !node_restricts(sides->before) && !sides->is.grant;
+
+	if (!sides->has_engine || sides->in_engine || leaves_nothing)
+		return NULL;
+	return concerns_engine(sides->path) ? "may configure the engine" : NULL;
+}
+
+static const char *(*const doubts[])(const struct sides *sides) = {
+	gives_more,	   shows_another_file, may_follow_link, rests_on_optional,
+	shows_own_content, frees_mount_point,  steers_engine,
+};
+
+static bool is_hidden_at_its_path(const struct sides *sides)
+{
+	const struct node *hide = tree_node(&sides->trees->after, sides->path, "hide");
+
+	return hide && !is_optional(hide);
 }
 
 /* A restriction may go with the grant that it restricted, or give way to a stronger one. */
@@ -53,6 +220,9 @@ static bool is_needless(const struct sides *sides)
 	const struct node *gone = sides->before;
 	enum level beneath = tree_access_without(&sides->trees->before, gone->at, gone).level;
 
+	/* Through a link, it may have held in any of the grants that are left. */
+	if (!node_is(gone, "pin") && may_be_link(sides->trees->variables, gone->at))
+		return is_hidden_at_its_path(sides);
 	if (node_is(sides->is.decider, "hide"))
 		return true;
 	if (node_is(gone, "hide"))
@@ -64,100 +234,107 @@ static bool is_needless(const struct sides *sides)
 
 static struct judgement judge_restriction(const struct sides *sides)
 {
-	if (!sides->before)
-		return (struct judgement){ NARROWS, NULL };
+	if (sides->after && path_within(sides->path, "/snug"))
+		return (struct judgement){ WIDENS, "changes snug's own files" };
 	if (sides->after)
-		return is_optional(sides->after) && !is_optional(sides->before)
-			       ? (struct judgement){ WIDENS, "may now be skipped" }
-			       : (struct judgement){ NEITHER, NULL };
-	if (sides->is.level > sides->was.level)
-		return (struct judgement){ WIDENS, sides->is.level == LEVEL_READ
-							   ? "now readable"
-							   : now[sides->is.level] };
+		return (struct judgement){ sides->before ? NEITHER : NARROWS, NULL };
 	return is_needless(sides) ? (struct judgement){ NEITHER, "no longer needed" }
 				  : (struct judgement){ WIDENS, NULL };
 }
 
-static json_int_t size_of(const struct node *node)
+static struct judgement judge_size(const struct node *before, const struct node *after)
 {
-	json_int_t size = node ? json_integer_value(json_object_get(node->entry, "size")) : 0;
+	if (size_of(after) > size_of(before))
+		return (struct judgement){ WIDENS, "larger" };
+	if (size_of(after) < size_of(before))
+		return (struct judgement){ NARROWS, "smaller" };
+	return (struct judgement){ NEITHER, NULL };
+}
 
-	return size > 0 ? size : INT64_MAX;
+/* Where the host's files were read-only, programs may trust what they find. */
+static struct judgement judge_new_tmpfs(const struct sides *sides)
+{
+	if (sides->was.grant && !(abilities(&sides->was) & CAN_COPY))
+		return (struct judgement){ WIDENS, "what was read-only can be replaced" };
+	return (struct judgement){ NEITHER, NULL };
 }
 
 static bool is_program(const struct node *node)
 {
-	const char *mode = text_at(node->entry, "mode");
-
 	return path_within(node->at, "/snug/bin") ||
-	       (node_is(node, "file") && mode && strpbrk(mode, "1357"));
+	       (node_is(node, "file") && node->mount.mode && strpbrk(node->mount.mode, "1357"));
 }
 
-static bool is_harmless_kind(const struct node *node)
-{
-	return node->source || node_is(node, "tmpfs") || node_is(node, "dir") ||
-	       node_is(node, "file") || node_is(node, "symlink") || node_is(node, "devpts");
-}
-
-static const char *widening_if_skipped(const struct sides *sides)
-{
-	struct sides skipped = *sides;
-
-	skipped.is = tree_access_without(&sides->trees->after, sides->path, sides->after);
-	if (skipped.is.level > sides->was.level)
-		return "writable if it is skipped";
-	return shows_another_file(&skipped) ? "uncovers the host's path if it is skipped" : NULL;
-}
-
-/* The host's files are shown as before, or less. What else does the new mount bring? */
-static const char *other_widening(const struct sides *sides)
+/* A file, a link or a directory that snugx makes. */
+static struct judgement judge_generated(const struct sides *sides)
 {
 	const struct node *after = sides->after;
 
-	if (!after)
-		return NULL;
-	if (text_at(after->entry, "store") && differs_in(sides, "store"))
-		return "lasts from run to run";
 	/* The resolver's address is worth nothing without the resolver, which is a fact of its own.
 	 */
-	if (node_is(after, "file") && text_at(after->entry, "service") &&
-	    differs_in(sides, "service") && strcmp(after->at, "/etc/resolv.conf") != 0)
-		return "made on the host";
-	if (!is_harmless_kind(after) && differs_in(sides, "kind") &&
-	    sides->is.level >= sides->was.level)
-		return "";
-	if (!after->source && is_program(after))
-		return "a program";
-	if (node_is(after, "tmpfs") && node_is(sides->before, "tmpfs") &&
-	    size_of(after) > size_of(sides->before))
-		return "larger";
-	return is_optional(after) && !is_optional(sides->before) ? widening_if_skipped(sides)
-								 : NULL;
+	if (after->mount.service && strcmp(after->at, "/etc/resolv.conf") != 0 &&
+	    !(sides->before && same_text(sides->before->mount.service, after->mount.service)))
+		return (struct judgement){ WIDENS, "made on the host" };
+	if (is_program(after))
+		return (struct judgement){ WIDENS, "a program" };
+	return (struct judgement){ NEITHER, NULL };
 }
 
-static struct judgement judge_content(const struct sides *sides)
+static struct judgement judge_removal(const struct node *gone)
 {
-	const struct node *node = sides->after ? sides->after : sides->before;
-	const char *remark = other_widening(sides);
-
-	if (sides->is.level > sides->was.level && sides->was.level == LEVEL_NONE && sides->after)
-		return (struct judgement){ WIDENS, NULL };
-	if (sides->is.level > sides->was.level)
-		return (struct judgement){ WIDENS, now[sides->is.level] };
-	if (shows_another_file(sides))
-		return (struct judgement){ WIDENS, "shows another of the host's paths" };
-	if (remark)
-		return (struct judgement){ WIDENS, *remark ? remark : NULL };
-	if (sides->in_engine && node_is(node, "file"))
-		return (struct judgement){ WIDENS, "may configure the engine" };
-	if (sides->is.level < sides->was.level)
-		return (struct judgement){ NARROWS, sides->is.level ? now[sides->is.level] : NULL };
-	if (!sides->after && (!is_harmless_kind(node) || text_at(node->entry, "service")))
+	if (gone->mount.service || node_is(gone, "cache") || node_is(gone, "proc"))
 		return (struct judgement){ NARROWS, NULL };
-	if (node_is(sides->before, "tmpfs") && node_is(sides->after, "tmpfs") &&
-	    size_of(sides->after) < size_of(sides->before))
-		return (struct judgement){ NARROWS, "smaller" };
-	return (struct judgement){ NEITHER, node->source ? "access is as it was" : NULL };
+	return (struct judgement){ NEITHER, gone->source ? "access is as it was" : NULL };
+}
+
+/* Of the engine's view, only what it takes unchanged from the sandbox is judged by its effect. */
+static bool is_engines_own(const struct node *node)
+{
+	return node && !node_is(node, "symlink") &&
+	       !(node_is(node, "shared") && strcmp(node->source, node->at) == 0);
+}
+
+static struct judgement judge_kind(const struct sides *sides)
+{
+	const struct node *before = sides->before, *after = sides->after;
+
+	if (before && after && node_is(before, "tmpfs") && node_is(after, "tmpfs"))
+		return judge_size(before, after);
+	if (sides->in_engine && (is_engines_own(before) || is_engines_own(after)))
+		return (struct judgement){ WIDENS, "may configure the engine" };
+	if (node_restricts(after ? after : before))
+		return judge_restriction(sides);
+	if (!after)
+		return judge_removal(before);
+	if (after->source)
+		return (struct judgement){ NEITHER, "access is as it was" };
+	if (node_is(after, "tmpfs"))
+		return judge_new_tmpfs(sides);
+	if (node_is(after, "file") || node_is(after, "symlink") || node_is(after, "dir"))
+		return judge_generated(sides);
+	if (node_is(before, after->kind) || replaces_hosts_proc(sides))
+		return (struct judgement){ NEITHER, NULL };
+	return (struct judgement){ WIDENS, NULL };
+}
+
+static struct judgement judge_sides(const struct sides *sides)
+{
+	struct judgement judgement;
+
+	/* Whatever is gained at the path of a new restriction is another change's doing. */
+	if (!sides->before && node_restricts(sides->after) && !steers_engine(sides))
+		return judge_kind(sides);
+	for (size_t i = 0; i < ARRAY_LEN(doubts); i++) {
+		const char *why = doubts[i](sides);
+
+		if (why)
+			return (struct judgement){ WIDENS, *why ? why : NULL };
+	}
+	judgement = judge_kind(sides);
+	if (judgement.verdict == NEITHER && !node_restricts(sides->before) &&
+	    abilities(&sides->is) != abilities(&sides->was))
+		return (struct judgement){ NARROWS, sides->is.level ? now[sides->is.level] : NULL };
+	return judgement;
 }
 
 /* Trees of one plan have their nodes in one order. */
@@ -174,11 +351,12 @@ void judge_mount(const struct diff *diff, struct change *change)
 	const struct row *row = change->after ? change->after : change->before;
 
 	change->verdict = VERDICT_COUNT;
-	for (size_t i = 0; i < ARRAY_LEN(diff->trees[0]); i++) {
+	for (size_t i = 0; i < SETTING_COUNT; i++) {
 		const struct tree_pair *trees = &diff->trees[row->in_engine][i];
 		struct sides sides = {
 			.trees = trees,
 			.in_engine = row->in_engine,
+			.has_engine = json_object_get(diff->after->plan, "engine"),
 			.before = node_in(&trees->before, diff->before, change->before),
 			.after = node_in(&trees->after, diff->after, change->after)
 		};
@@ -187,8 +365,7 @@ void judge_mount(const struct diff *diff, struct change *change)
 		sides.path = (change->after ? sides.after : sides.before)->at;
 		sides.was = tree_access(&trees->before, sides.path);
 		sides.is = tree_access(&trees->after, sides.path);
-		judgement = node_restricts(row->node) ? judge_restriction(&sides)
-						      : judge_content(&sides);
+		judgement = judge_sides(&sides);
 		if (judgement.verdict < change->verdict) {
 			change->verdict = judgement.verdict;
 			change->remark = judgement.remark;

@@ -29,7 +29,7 @@ edited() {
 @test "a new or a stronger grant widens" {
 	mkdir "$HOME/a"
 	widens '' 'ro = ["~/a"]'
-	widens 'ro = ["~/a"]' 'overlay = ["~/a"]'
+	widens 'ro = ["~/a"]' 'rw = ["~/a"]'
 	widens 'overlay = ["~/a"]' 'rw = ["~/a"]'
 	widens '' 'cache = ["~/.cache"]'
 	widens '' 'environ.inherit.FOO = true'
@@ -67,6 +67,41 @@ edited() {
 	compare "$grants" "$grants"$'\noptional = ["~/empty"]'
 	assert_status 1
 	compare 'ro = ["~/a", "~/a/private"]' $'ro = ["~/a", "~/a/private"]\noptional = ["~/a/private"]'
+	assert_success
+}
+
+# wider OLD NEW REMARK
+wider() {
+	compare "$1" "$2"
+	assert_status 1
+	assert_contains "$3"
+}
+
+@test "a change that only looks narrower widens" {
+	local moved='ro = ["~/empty:~/a/b"]'$'\n''rw = ["~/a"]'$'\n''optional = ["~/empty"]'
+
+	mkdir -p ~/a/b/c ~/empty/c
+	wider 'overlay = ["~/a"]' 'ro = ["~/a"]' 'sockets can now be reached'
+	wider 'ro = ["~/a"]' 'overlay = ["~/a"]' 'writable copy'
+	wider '' 'ro = ["/usr/share"]' 'may be a link'
+	wider '' 'tmpfs = ["/usr/share"]' 'can be replaced'
+	wider 'rw = ["~/a", "~/a/b"]' 'rw = ["~/a"]' 'can now be renamed'
+	wider $'cache = ["~/a"]\nro = ["~/empty:~/a/b"]' 'cache = ["~/a"]' 'lasts from run to run'
+	wider "$moved"$'\nprotect = ["~/a/b/c"]' "$moved" 'optional mount is skipped'
+	wider $'ro = ["/var"]\nhide = ["/var/lib"]' '' '- hide'
+	wider 'include = ["@podman-socket"]' $'include = ["@podman-socket"]\nhide = ["/usr/share/containers"]' \
+		'may configure the engine'
+}
+
+@test "a variable that no longer keeps the host's value out widens" {
+	snugc | jq '.environ += [{name: "PG*", inherit: true, from: ["a"]},
+		{name: "PGPASSWORD", value: "none", from: ["a"]}]' >old.json
+	for change in '.environ |= .[:-1]' '.environ |= reverse'; do
+		edited "$change"
+		assert_status 1
+		assert_contains PGPASSWORD 'now inherited'
+	done
+	edited '.environ[-1].value = "other"'
 	assert_success
 }
 
