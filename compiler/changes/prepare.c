@@ -157,6 +157,10 @@ static bool prepare_swap(struct builder *b, const struct change *c)
 	if (c->staged.mode && (!record_log(b->record, step) || !build_beside(b, c, temporary)))
 		return false;
 	step->after = tree_fingerprint(step->stage, temporary);
+	/* Undo must be able to tell the two apart. */
+	if (fingerprints_match(step->before, step->after) &&
+	    tree_set_time(step->stage, temporary, timetable_end(&b->times)))
+		step->after = tree_fingerprint(step->stage, temporary);
 	return record_log(b->record, step);
 }
 

@@ -36,6 +36,18 @@ bool tree_version(struct stage *stage, enum side side, const char *path, struct 
 					  : version_read(parent, basename(path), version));
 }
 
+/* Files of one size often share a time too, so the start of a readable file counts. */
+static void hash_start(crypto_generichash_state *hash, int parent, const char *name, mode_t mode)
+{
+	static unsigned char block[CONTENT_BLOCK_BYTES];
+	AUTO_CLOSE int fd = S_ISREG(mode) ? open_regular(parent, name) : -1;
+	ssize_t length = fd >= 0 ? read(fd, block, sizeof(block))
+				 : readlinkat(parent, name, (char *)block, sizeof(block));
+
+	if (length > 0)
+		crypto_generichash_update(hash, block, (size_t)length);
+}
+
 /* A directory's own time moves with each temporary file in it, so it does not count. */
 static bool hash_entry(struct stage *stage, crypto_generichash_state *hash, int parent,
 		       const char *path, int depth)
@@ -53,8 +65,10 @@ static bool hash_entry(struct stage *stage, crypto_generichash_state *hash, int 
 	line = format("%d %o %jd %jd.%ld %s", depth, v.mode, (intmax_t)v.size,
 		      (intmax_t)v.modified.tv_sec, v.modified.tv_nsec, depth ? basename(path) : "");
 	crypto_generichash_update(hash, (const unsigned char *)line, strlen(line) + 1);
-	if (!S_ISDIR(v.mode))
+	if (!S_ISDIR(v.mode)) {
+		hash_start(hash, parent, basename(path), v.mode);
 		return true;
+	}
 	inside = stage_open_path(stage, HOST, parent, path, READABLE);
 	entries = directory_entries(inside);
 	names = sorted_keys(entries);

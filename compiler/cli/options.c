@@ -120,8 +120,8 @@ void expect_operands(struct command_line *line, size_t least, size_t most)
 
 json_t *variables_for_target(const char *directory)
 {
-	AUTO_FREE char *target = realpath(directory ? directory : ".", NULL);
 	json_t *variables = user_variables();
+	AUTO_FREE char *target = realpath(directory ? directory : ".", NULL);
 
 	if (!target)
 		die("cannot find %s: %m; name the project's directory",

@@ -54,6 +54,7 @@ killed_at() {
 		for ((count = 1; ; count++)); do
 			killed_at "$call" "$count" apply ro again/a to-file to-dir || break
 			echo "$call $count"
+			snugc changes >/dev/null
 			assert_equal "$(seen_tree)" "$seen"
 			snugc changes apply
 			assert_equal "$(tree_of .)" "$seen"

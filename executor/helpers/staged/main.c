@@ -155,7 +155,6 @@ static void report(const struct service *service, const struct tally *tally)
 	AUTO_FREE char *command = review_command(service);
 	const char *target = variable(service->variables, "target");
 
-	program_name = "snug";
 	if (stop_requested)
 		warning("the changes were not counted, but all are kept; see `%s` in %s", command,
 			target);
@@ -174,6 +173,7 @@ int main(void)
 	json_t *mounts, *mount;
 
 	service_open(&service);
+	program_name = "snug";
 	open_workspace(&service);
 	mounts = json_object_get(service.plan, "mounts");
 	stages = allocate(json_array_size(mounts) + 1, sizeof(*stages));
