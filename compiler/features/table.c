@@ -11,6 +11,7 @@
 #include "compiler/features/ports/ports.h"
 #include "compiler/features/review/review.h"
 #include "compiler/features/secrets/secrets.h"
+#include "compiler/features/wildcards/wildcards.h"
 #include "compiler/lower/keys.h"
 
 /* clang-format off */
@@ -42,6 +43,7 @@ lowering_step *const lowering_steps[] = {
 	lower_hosts,
 	lower_git,
 	lower_watch,
+	lower_wildcards,
 	lower_identity,
 	lower_agents,
 	lower_commands,
@@ -68,6 +70,7 @@ describer *const feature_describers[] = {
 	describe_desktop,
 	describe_review,
 	describe_moves,
+	describe_wildcards,
 	describe_engine,
 	NULL,
 };

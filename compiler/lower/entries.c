@@ -100,7 +100,8 @@ static void hide_stores(struct compiler *c)
 void lower_entries(struct compiler *c)
 {
 	FOR_SETTINGS (s, c, "ro_entries")
-		if (may_pin(c, s->at, "a directory's list of entries"))
+		if (may_pin(c, s->at, "a directory's list of entries") &&
+		    check_no_wildcard(c, s, json_string_value(s->value)))
 			grant_entries(c, s, on_host(c, json_string_value(s->value)));
 	if (settings(c, "ro_entries"))
 		hide_stores(c);

@@ -1,8 +1,10 @@
 /* The keys that say what the file system holds. */
 #include <string.h>
+#include <sys/stat.h>
 
 #include "compiler/lower/grants.h"
 #include "compiler/profile/keys.h"
+#include "executor/lib/host/pattern.h"
 #include "executor/lib/plan/variables.h"
 
 static const char *reserved_directory(const char *path)
@@ -37,6 +39,43 @@ static const char *advice_on(const char *directory)
 	return "where a fresh /proc is forbidden, @host-proc shows the outer one";
 }
 
+bool check_no_wildcard(struct compiler *c, const struct setting *setting, const char *template)
+{
+	const char *star = strrchr(template, '*'), *starred;
+	struct stat status;
+
+	if (!star)
+		return true;
+	starred = arena_copy(&c->arena, template, (size_t)(strchrnul(star, '/') - template));
+	if (lstat(on_host(c, starred), &status) == 0)
+		return true;
+	diag_error(c, setting->at, "`%s` takes no wildcard, and no file is named %s",
+		   setting->key->name, starred);
+	diag_hint(c, "name each path, or the directory that holds them; only `hide`, `protect` and "
+		     "`watch` take * and **");
+	return false;
+}
+
+void restriction_add(struct compiler *c, const struct setting *setting, const char *kind,
+		     const char *at)
+{
+	struct grant grant = { kind, at, .from = setting->from, .where = setting->at,
+			       .optional = setting->optional };
+
+	if (is_pattern(json_string_value(setting->value)))
+		map_put(&c->arena, &c->patterns, arena_format(&c->arena, "%s %s", kind, at),
+			memcpy(arena_alloc(&c->arena, sizeof(grant)), &grant, sizeof(grant)));
+	else
+		grant_add(c, &grant);
+}
+
+/* In "HOST:GUEST", a host's file with a star in its name may keep that name. */
+static const char *path_to_check(const struct grant *grant)
+{
+	return shows_host(grant) && grant->source && is_pattern(grant->source) ? grant->source
+									       : grant->at;
+}
+
 void grant_setting(struct compiler *c, const struct setting *setting, struct grant grant)
 {
 	const char *at = on_host(c, grant.at);
@@ -56,7 +95,9 @@ void grant_setting(struct compiler *c, const struct setting *setting, struct gra
 		diag_error(c, setting->at, "%s belongs to snug, so `%s` cannot name this", reserved,
 			   setting->key->name);
 		diag_hint(c, "%s", advice_on(reserved));
-	} else {
+	} else if (setting->key->type->takes_wildcards) {
+		restriction_add(c, setting, grant.kind, grant.at);
+	} else if (check_no_wildcard(c, setting, path_to_check(&grant))) {
 		grant_add(c, &grant);
 	}
 }

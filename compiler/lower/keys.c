@@ -37,8 +37,9 @@ const struct key frame_keys[] = {
 	{ "symlink", SHAPE_LIST, &link, RULE_UNION, "links to make" },
 	{ "files", SHAPE_LIST, &file, RULE_UNION, "files to generate" },
 	{ "nss", SHAPE_ONE, &boolean_type, RULE_UNION, "generate passwd, group, hosts, nsswitch.conf" },
-	{ "protect", SHAPE_LIST, &path_type, RULE_UNION, "paths kept read-only in a wider grant" },
-	{ "hide", SHAPE_LIST, &path_type, RULE_UNION, "paths kept empty in a wider grant" },
+	{ "protect", SHAPE_LIST, &path_pattern_type, RULE_UNION,
+	  "paths kept read-only in a wider grant" },
+	{ "hide", SHAPE_LIST, &path_pattern_type, RULE_UNION, "paths kept empty in a wider grant" },
 	{ "proc", SHAPE_ONE, &proc, RULE_UNION, "use the outer /proc, read-only" },
 
 	{ "environ.set", SHAPE_NAMED, &variable_value, RULE_AGREE, "variables with one value" },

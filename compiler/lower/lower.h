@@ -38,6 +38,11 @@ struct grant {
 void grant_add(struct compiler *c, const struct grant *grant);
 /* The same for a profile's setting, which may not lie in what belongs to snug. */
 void grant_setting(struct compiler *c, const struct setting *setting, struct grant grant);
+/* Applies a `hide` or `protect` setting at `at`. With wildcards it goes to c->patterns instead. */
+void restriction_add(struct compiler *c, const struct setting *setting, const char *kind,
+		     const char *at);
+/* Reports a star in a grant's path, unless a file of the host has that very name. */
+bool check_no_wildcard(struct compiler *c, const struct setting *setting, const char *template);
 /* The deepest entry so far at or above `path`, pins aside; or NULL. */
 const struct grant *grant_deciding(struct compiler *c, const char *path);
 /* The same, looking through `protect`. */

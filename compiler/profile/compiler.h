@@ -76,6 +76,7 @@ struct compiler {
 	struct map askers;   /* by key: the profiles that have it */
 
 	json_t *plan;
+	struct map patterns;	/* restrictions with wildcards, as grants */
 	struct map places;	/* lower/grants.c */
 	struct map environment; /* lower/environ.c */
 };

@@ -7,6 +7,7 @@
 #include "compiler/report/tree.h"
 #include "executor/lib/plan/plan.h"
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/util/json.h"
 #include "grammar/arena.h"
 
 /* A fact, and where it came from. */
@@ -69,7 +70,6 @@ const char *report_target(struct report *report);
 /* text.c */
 /* The string at `key`, or NULL. */
 const char *text_at(const json_t *object, const char *key);
-bool text_is(const json_t *object, const char *key, const char *text);
 bool array_has(const json_t *array, const char *text);
 /* The keys of an object, as a new array. */
 json_t *set_members(json_t *set);

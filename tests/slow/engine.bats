@@ -128,3 +128,13 @@ daily_work() {
 	assert_success
 	[[ -e new && ! -e .git/hooks/new ]]
 }
+
+@test "a container cannot read what a pattern hides" {
+	local script='docker run --rm -v "$PWD:/p" box cat /p/a/.env /p/a/open'
+
+	mkdir a && echo secret >a/.env && echo open >a/open
+	assert_equal "$(with_box "$script")" $'secret\nopen'
+	profile p 'hide = ["{target}/**/.env"]'
+	ENGINE+=(-p p)
+	assert_equal "$(inside "$script")" open
+}

@@ -25,7 +25,7 @@ static bool check_device(struct compiler *c, const struct setting *device)
 			diag_hint(c, "take it out: the host's would expose other programs");
 			return false;
 		}
-	return true;
+	return check_no_wildcard(c, device, path);
 }
 
 /* Drivers identify a card by the directory of its device; a virtual one, by that of its bus's. */

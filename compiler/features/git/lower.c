@@ -77,12 +77,8 @@ static void carry_hidden(struct compiler *c, const char *directory)
 		const char *rest = path_within(json_string_value(item->value), DOT_GIT);
 
 		if (rest)
-			grant_add(c, &(struct grant){
-					     .kind = "hide",
-					     .at = arena_format(&c->arena, "%s%s", directory, rest),
-					     .from = item->from,
-					     .where = item->at,
-					     .optional = item->optional });
+			restriction_add(c, item, "hide",
+					arena_format(&c->arena, "%s%s", directory, rest));
 	}
 }
 

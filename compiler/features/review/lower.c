@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "compiler/features/review/review.h"
+#include "executor/lib/host/pattern.h"
 #include "executor/lib/host/repository.h"
 #include "executor/lib/plan/variables.h"
 
@@ -64,8 +65,14 @@ static void protect_in_repository(struct compiler *c, const struct setting *s, s
 	}
 	json_object_foreach (repository->pointers, found, unused)
 		protect_if_present(c, s, arena_format(&c->arena, "%s", found));
-	json_object_foreach (repository->directories, found, unused)
-		protect_if_present(c, s, arena_format(&c->arena, "%s%s", found, path + length));
+	json_object_foreach (repository->directories, found, unused) {
+		const char *inner = arena_format(&c->arena, "%s%s", found, path + length);
+
+		if (is_pattern(path + length) && fits_in_plan(inner, false))
+			restriction_add(c, s, "protect", template_for(c, inner));
+		else
+			protect_if_present(c, s, inner);
+	}
 }
 
 /* A staged or thrown-away copy leaves the host's file alone, so there is nothing to report. */

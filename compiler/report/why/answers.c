@@ -126,6 +126,9 @@ struct answer why_path(struct report *report, const char *path, bool to_write)
 		answer = own(report, name, &lookup);
 	else
 		answer = not_shown(report, name, &lookup);
+	if (lookup.by_pattern)
+		answer.verdict = report_text(
+			report, "%s A pattern covers only what exists at launch.", answer.verdict);
 	answer.granted = answer.granted && (!to_write || is_writable(report, &lookup));
 	if (answer.granted)
 		return answer;

@@ -4,6 +4,9 @@
 #include <unistd.h>
 
 #include "compiler/report/why/why.h"
+#include "executor/lib/host/pattern.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/util/json.h"
 
 #define MAX_LINKS 40
 
@@ -53,13 +56,50 @@ static const char *walk(struct report *report, const char *rest, int *links)
 	return report_text(report, "%s", *path ? path : "/");
 }
 
+/* A pattern may name a file by its path in the sandbox, or by the host's. */
+static bool is_matched(struct report *report, const json_t *entry, const struct lookup *lookup)
+{
+	const char *template = text(entry, "at");
+	AUTO_FREE char *source = tree_source(&lookup->access, lookup->path);
+	AUTO_FREE char *pattern = NULL;
+
+	if (!source || !template || !is_template(template))
+		return false;
+	pattern = pattern_expand(report->variables, template);
+	return pattern_covers(pattern, lookup->path) || pattern_covers(pattern, source);
+}
+
+/* A match is restricted as if the plan had a mount for it. */
+static void apply_pattern(struct report *report, const json_t *entry, struct lookup *lookup)
+{
+	bool hides = text_is(entry, "kind", "hide");
+	bool protects = text_is(entry, "kind", "protect") && lookup->access.level > LEVEL_READ;
+	struct node *node;
+
+	if ((!hides && !protects) || lookup->access.level == LEVEL_DEVICE ||
+	    !is_matched(report, entry, lookup))
+		return;
+	node = arena_alloc(&report->arena, sizeof(*node));
+	node->entry = entry;
+	node->kind = text(entry, "kind");
+	node->mount.kind = kind_named(node->kind);
+	node->at = arena_format(&report->arena, "%s", lookup->path);
+	lookup->by_pattern = true;
+	lookup->access = hides ? (struct access){ LEVEL_NONE, .decider = node }
+			       : (struct access){ LEVEL_READ, node, .grant = lookup->access.grant };
+}
+
 struct lookup look_up(struct report *report, const char *path)
 {
 	int links = 0;
 	struct lookup lookup = { .path = walk(report, path, &links) };
+	json_t *service = NULL, *entry;
 
 	lookup.followed = links > 0;
 	lookup.access = tree_access(&report->tree, lookup.path);
+	while ((service = report_service(report, "match", service)))
+		FOR_EACH (entry, member(member(service, "config"), "patterns"))
+			apply_pattern(report, entry, &lookup);
 	return lookup;
 }
 

@@ -10,7 +10,8 @@
 /* lookup.c. Where a path leads inside the sandbox, which follows the links that it can see. */
 struct lookup {
 	const char *path;
-	bool followed; /* whether a link was on the way */
+	bool followed;	 /* whether a link was on the way */
+	bool by_pattern; /* whether a restriction with wildcards decides it */
 	struct access access;
 };
 
@@ -20,7 +21,7 @@ bool is_sandboxs_own(const struct lookup *lookup);
 /* The host's path behind a lookup, or its own path if there is none. */
 const char *host_side(struct report *report, const struct lookup *lookup);
 
-/* wish.c. The narrowest grant that would give a path. */
+/* suggest_grant.c. The narrowest grant that would give a path. */
 struct wish {
 	const char *key;  /* "ro", "rw" or "devices"; NULL if no grant would do */
 	const char *path; /* the host's */

@@ -12,7 +12,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "executor/lib/host/links.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/util/entries.h"
 
@@ -290,7 +289,7 @@ void pattern_search(struct pattern_search *search, const char *directory)
 		}
 	if (set.count == 0)
 		return;
-	fd = open_without_links(AT_FDCWD, directory, 0);
+	fd = open(directory, O_PATH | O_NOFOLLOW | O_CLOEXEC);
 	if (fd < 0 || fstat(fd, &status) < 0) {
 		if (errno != ENOENT && errno != ENOTDIR)
 			search->unreadable(search, "");

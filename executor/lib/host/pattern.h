@@ -41,7 +41,7 @@ struct pattern_search {
 	void (*unreadable)(struct pattern_search *search, const char *rest);
 	void *context;
 };
-/* `directory` may also be a file. If it is absent, nothing is found. */
+/* `directory` is a path without links, and may be a file. If it is absent, nothing is found. */
 void pattern_search(struct pattern_search *search, const char *directory);
 
 /* A new object from each match on the host to its DT_ type. Adds to the set `unreadable`. */
