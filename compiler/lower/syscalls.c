@@ -23,10 +23,8 @@ static const struct call_rule {
 	const char *more;  /* further members of the plan's entry, as JSON */
 	const char *note;
 } rules[] = {
-	{ NULL, "EPERM", .names = "add_key keyctl request_key" },
-	{ NULL, "EPERM", .names = "bpf userfaultfd" },
-	{ NULL, "EPERM", "acct quotactl syslog uselib", "{\"numbers\": [443]}",
-	  "443 is quotactl_fd" },
+	{ NULL, "EPERM", "acct add_key bpf keyctl quotactl request_key syslog uselib userfaultfd",
+	  "{\"numbers\": [443]}", "443 is quotactl_fd" },
 	{ NULL, "EPERM", "ioctl", "{\"arg\": 1, \"values\": [21522, 21532]}",
 	  "TIOCSTI and TIOCLINUX, which type into a terminal" },
 	{ "numa", "ENOSYS", "get_mempolicy mbind migrate_pages move_pages set_mempolicy",
@@ -40,9 +38,9 @@ static const struct call_rule {
 	{ "io_uring", "EAFNOSUPPORT", "socketcall", "{\"arg\": 0, \"values\": [1, 8]}",
 	  "making a socket, since the family is out of the filter's sight" },
 	{ "nesting", "EPERM",
-	  "fsconfig fsmount fsopen fspick mount mount_setattr move_mount open_tree pivot_root "
-	  "umount umount2", "{\"numbers\": [467]}", "467 is open_tree_attr" },
-	{ "nesting", "EPERM", .names = "chroot setdomainname sethostname setns unshare" },
+	  "chroot fsconfig fsmount fsopen fspick mount mount_setattr move_mount open_tree "
+	  "pivot_root setdomainname sethostname setns umount umount2 unshare",
+	  "{\"numbers\": [467]}", "467 is open_tree_attr" },
 	{ "nesting", "EPERM", "clone",
 	  "{\"arg\": 0, \"mask\": 268435456, \"values\": [268435456]}", "CLONE_NEWUSER" },
 	{ "nesting", "ENOSYS", "clone3",
