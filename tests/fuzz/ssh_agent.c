@@ -22,10 +22,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	buffer_add_text(&policy.login_key, "pinned");
 	if (read_field(&input, AGENT_MAX_MESSAGE, &field))
 		buffer_add_field(&policy.host_keys, field.next, field.left);
-	while (read_field(&input, AGENT_MAX_MESSAGE, &field))
-		if (policy_judge(&policy, &binding, field) == VERDICT_SIGN &&
-		    !names_pinned_key(field))
+	while (read_field(&input, AGENT_MAX_MESSAGE, &field)) {
+		enum verdict verdict = policy_judge(&policy, &binding, field);
+		bool passes_gate = policy_may_reach_agent(&policy, field);
+
+		if (verdict == VERDICT_SIGN && !names_pinned_key(field))
 			abort();
+		if ((verdict == VERDICT_SIGN || verdict == VERDICT_BIND) && !passes_gate)
+			abort();
+	}
 	buffer_clear(&policy.login_key);
 	buffer_clear(&policy.host_keys);
 	return 0;

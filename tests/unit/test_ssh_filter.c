@@ -52,6 +52,11 @@ static enum verdict judge(struct buffer *request)
 	struct binding scratch = binding;
 	enum verdict verdict = policy_judge(&policy, &binding, buffer_reader(request));
 
+	/* The monitor refuses no request that the parser passes on, and signs with no other key. */
+	if (verdict == VERDICT_SIGN || verdict == VERDICT_BIND)
+		CU_ASSERT(policy_may_reach_agent(&policy, buffer_reader(request)));
+	if (verdict == VERDICT_REFUSE && !binding.forwarded && request->data[0] != AGENT_EXTENSION)
+		CU_ASSERT_FALSE(policy_may_reach_agent(&policy, buffer_reader(request)));
 	for (size_t length = 0; length < request->length; length++)
 		CU_ASSERT(policy_judge(&policy, &scratch,
 				       (struct reader){ request->data, length }) == VERDICT_REFUSE);

@@ -202,7 +202,6 @@ int main(void)
 	confine(CONFINE_LINKS);
 	loop_accept(service.sockets[SANDBOX_SOCKET], on_connection, NULL);
 	service_serve(&service);
-	monitor_stop();
 	store_release(&store);
 	filter_end(&filter);
 	return 0;

@@ -46,6 +46,5 @@ int main(void)
 			serve(&displays[i], service.sockets[used++], &handed);
 	confine(CONFINE_NOTHING);
 	service_serve(&service);
-	monitor_stop();
 	return 0;
 }

@@ -2,10 +2,10 @@
  * The sandbox's way to the hosts that its plan names. A resolver inside gives each such name an
  * address of its own; a connection to that address is checked, and carried on from the host.
  *
- *   monitor/  has the host's network and the run's authority. It reads only the packets of
- * packet.h. parser/   reads the sandbox's DNS, TLS and HTTP, and has only what the monitor hands
- * it. sender/   has the secrets, or the way to the host's http_proxy. It reads parsed requests.
- *   broker.c  makes sockets in the sandbox's network, and reads nothing but the monitor's orders.
+ *   monitor/  has the host's network and the run's authority. It reads packets.
+ *   parser/   reads the sandbox's DNS, TLS and HTTP. It has what the monitor hands it.
+ *   sender/   has the secrets, or the way to the host's http_proxy. It reads records.
+ *   broker.c  makes sockets in the sandbox's network, on the monitor's orders.
  *
  * The monitor forks the others: a program of their own would load OpenSSL again at each launch.
  * This header has what they share.

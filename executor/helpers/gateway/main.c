@@ -6,6 +6,7 @@
 #include "executor/helpers/gateway/parser/parser.h"
 #include "executor/helpers/gateway/sender/sender.h"
 #include "executor/lib/host/hostprog.h"
+#include "executor/lib/service/messages.h"
 #include "executor/lib/util/json.h"
 
 /* Through these, a file in the project would load code into the monitor and the sender. */
@@ -27,21 +28,23 @@ static void start_sender(struct service *service, json_t *entries)
 		sender_run(service, entries);
 }
 
-/* The order matters: the parser and the sender are forked before a proxy's password is copied. */
+/* The order matters: each child is forked before a password that is not its own is copied. */
 static void start_children(struct service *service)
 {
 	json_t *entries = member(service->config, "secrets");
 	const struct upstream *proxy;
 
+	messages_open();
 	if (child_fork(&broker))
 		broker_run(service, &policy.allow, policy.ask);
 	if (child_fork(&parser))
 		parser_run(&policy.allow, policy.egress && flag(service->config, "dns"));
 	if (entries)
 		start_sender(service, entries);
-	proxy = upstream_load();
+	proxy = upstream_load_for_requests();
 	if (proxy && child_fork(&forwarder))
 		forwarder_run(proxy->login);
+	upstream_load_for_tunnels();
 }
 
 int main(void)

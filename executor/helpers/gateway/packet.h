@@ -5,7 +5,7 @@
 #include "executor/lib/net/hosts.h"
 #include "executor/lib/util/reader.h"
 
-/* A child starts with these descriptors, the standard three, and no other. */
+/* A child starts with these descriptors and no other, besides /dev/null and a pipe for stderr. */
 enum {
 	CHILD_CALLS_FD = 3,
 	CHILD_ORDERS_FD, /* from the monitor; it ends with the run */

@@ -2,11 +2,10 @@
 #include <stdlib.h>
 
 #include "executor/helpers/ssh-filter/filter.h"
+#include "executor/helpers/ssh-filter/frames.h"
 #include "executor/lib/net/relay.h"
 #include "executor/lib/service/monitor.h"
 
-#define LENGTH_BYTES 4
-#define MAX_FRAME (LENGTH_BYTES + AGENT_MAX_MESSAGE)
 /* Each may hold a connection to the host's agent, which the user's other programs need too. */
 #define MAX_CLIENTS 128
 #define AGENT_PATIENCE_MS 10000
@@ -20,46 +19,9 @@ struct client {
 	bool failed;
 };
 
-static void send_message(struct stream *stream, struct reader message)
-{
-	AUTO_BUFFER struct buffer frame = { 0 };
-
-	buffer_add_field(&frame, message.next, message.left);
-	stream_write(stream, frame.data, frame.length);
-}
-
 static void send_bare(struct stream *stream, uint8_t type)
 {
-	send_message(stream, (struct reader){ &type, 1 });
-}
-
-/* The first whole message that has arrived. It stays there until `drop_message`. */
-static bool peek_message(const struct stream *stream, struct reader *message)
-{
-	struct reader in = buffer_reader(&stream->in);
-
-	return read_field(&in, AGENT_MAX_MESSAGE, message);
-}
-
-static void drop_message(struct stream *stream, struct reader message)
-{
-	buffer_consume(&stream->in, LENGTH_BYTES + message.left);
-}
-
-/* For a stream that has no whole message: whether it never will. */
-static bool is_hopeless(const struct stream *stream)
-{
-	struct reader in = buffer_reader(&stream->in);
-	uint32_t length;
-
-	return stream->ended || (read_u32(&in, &length) && length > AGENT_MAX_MESSAGE);
-}
-
-static bool exchange(struct stream *stream)
-{
-	bool sent = stream_flush(stream);
-
-	return stream_fill(stream, MAX_FRAME) || sent;
+	frame_send(stream, (struct reader){ &type, 1 });
 }
 
 static bool read_keys(struct reader answer, struct buffer *keys)
@@ -83,8 +45,8 @@ bool filter_ask_keys(int connection, struct buffer *keys)
 	bool answered;
 
 	send_bare(agent, AGENT_LIST);
-	while (!peek_message(agent, &answer) && !is_hopeless(agent))
-		if (!exchange(agent) &&
+	while (!frame_peek(agent, &answer) && !frame_is_hopeless(agent))
+		if (!frames_exchange(agent) &&
 		    poll(&(struct pollfd){ agent->fd, POLLIN, 0 }, 1, AGENT_PATIENCE_MS) <= 0)
 			break;
 	answered = read_keys(answer, keys);
@@ -106,7 +68,7 @@ static void forward(struct client *client, struct reader request, enum verdict v
 		client->agent = stream_open(connection);
 		loop_watch(client->agent->fd, serve, client);
 	}
-	send_message(client->agent, request);
+	frame_send(client->agent, request);
 	client->pending = verdict;
 }
 
@@ -116,21 +78,21 @@ static bool take_request(struct client *client)
 	struct reader request;
 	enum verdict verdict;
 
-	if (!peek_message(client->sandbox, &request)) {
-		client->failed = is_hopeless(client->sandbox);
+	if (!frame_peek(client->sandbox, &request)) {
+		client->failed = frame_is_hopeless(client->sandbox);
 		return false;
 	}
 	verdict = policy_judge(&client->filter->policy, &client->binding, request);
 	if (verdict == VERDICT_LIST) {
 		policy_list(&client->filter->policy, &list);
-		send_message(client->sandbox, buffer_reader(&list));
+		frame_send(client->sandbox, buffer_reader(&list));
 	} else if (verdict == VERDICT_BIND || verdict == VERDICT_SIGN) {
 		forward(client, request, verdict);
 	} else {
 		client->filter->refused_login |= verdict == VERDICT_REFUSE_LOGIN;
 		send_bare(client->sandbox, AGENT_FAILURE);
 	}
-	drop_message(client->sandbox, request);
+	frame_drop(client->sandbox, request);
 	return true;
 }
 
@@ -139,24 +101,24 @@ static bool take_answer(struct client *client)
 {
 	struct reader answer;
 
-	if (!peek_message(client->agent, &answer)) {
-		client->failed = is_hopeless(client->agent);
+	if (!frame_peek(client->agent, &answer)) {
+		client->failed = frame_is_hopeless(client->agent);
 		return false;
 	}
 	if (client->pending == VERDICT_BIND)
 		send_bare(client->sandbox, AGENT_SUCCESS);
 	else
-		send_message(client->sandbox, answer);
-	drop_message(client->agent, answer);
+		frame_send(client->sandbox, answer);
+	frame_drop(client->agent, answer);
 	client->pending = VERDICT_REFUSE;
 	return true;
 }
 
 static bool step(struct client *client)
 {
-	bool changed = exchange(client->sandbox);
+	bool changed = frames_exchange(client->sandbox);
 
-	if (client->agent && exchange(client->agent))
+	if (client->agent && frames_exchange(client->agent))
 		changed = true;
 	if (client->agent && client->pending != VERDICT_REFUSE)
 		return take_answer(client) || changed;

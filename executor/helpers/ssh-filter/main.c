@@ -30,7 +30,6 @@ int main(void)
 	for (size_t i = 0; i < service.socket_count; i++)
 		loop_accept(service.sockets[i], filter_accept, &filter);
 	service_serve(&service);
-	monitor_stop();
 	if (filter.refused_login)
 		warning("a login was not signed, as the server did not show a known key of %s; check "
 			"identity.ssh.host and ~/.ssh/known_hosts, and use OpenSSH 8.9 or later",

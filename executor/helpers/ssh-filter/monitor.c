@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "executor/helpers/ssh-filter/filter.h"
+#include "executor/helpers/ssh-filter/gate.h"
 #include "executor/helpers/ssh-filter/keyfiles.h"
 #include "executor/helpers/ssh-filter/monitor.h"
 #include "executor/lib/host/hostfile.h"
@@ -21,6 +22,7 @@ struct config {
 };
 
 static int agent = -1; /* an O_PATH descriptor of its socket */
+static struct policy pinned;
 
 static void add_matching_lines(const struct service *service, const char *host, const char *file,
 			       struct buffer *lines)
@@ -135,7 +137,6 @@ static void pin_keys(struct service *service, const struct config *config, struc
 
 static unsigned int prepare(struct service *service, struct buffer *handed)
 {
-	static struct policy policy;
 	struct config config = { 0 };
 
 	if (json_unpack(service->config, "{s?s s?s s?s !}", "host", &config.host, "login_key",
@@ -144,19 +145,19 @@ static unsigned int prepare(struct service *service, struct buffer *handed)
 		die("cannot understand the plan's ssh-filter service; compile the plan again");
 	host_path_restrict(service->writable);
 	if (service->socket_count > 0)
-		pin_keys(service, &config, &policy);
+		pin_keys(service, &config, &pinned);
 	if (config.host)
-		pin_host(service, config.host, &policy.host_keys);
-	buffer_add_field(handed, policy.login_key.data, policy.login_key.length);
-	buffer_add_field(handed, policy.signing_key.data, policy.signing_key.length);
-	buffer_add_field(handed, policy.host_keys.data, policy.host_keys.length);
+		pin_host(service, config.host, &pinned.host_keys);
+	buffer_add_field(handed, pinned.login_key.data, pinned.login_key.length);
+	buffer_add_field(handed, pinned.signing_key.data, pinned.signing_key.length);
+	buffer_add_field(handed, pinned.host_keys.data, pinned.host_keys.length);
 	return CONFINE_UNIX;
 }
 
 static int connect_agent(uint8_t request)
 {
 	(void)request;
-	return monitor_connect(agent);
+	return gate_open(&pinned, monitor_connect(agent));
 }
 
 const struct monitor agent_monitor = { prepare, connect_agent };

@@ -4,7 +4,7 @@
 
 #include "executor/lib/service/monitor.h"
 
-/* It hands over the members of a struct policy, a field each. Any request connects to the agent. */
+/* It hands over the members of a struct policy, a field each. Any request calls gate_open. */
 extern const struct monitor agent_monitor;
 
 #endif

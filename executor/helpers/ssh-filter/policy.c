@@ -6,6 +6,7 @@
 
 #define USERAUTH_REQUEST 50
 #define SSHSIG_MAGIC "SSHSIG"
+#define SESSION_BIND "session-bind@openssh.com"
 
 static MUST_CHECK bool read_string(struct reader *reader, struct reader *field)
 {
@@ -82,7 +83,7 @@ static enum verdict judge_extension(const struct policy *policy, struct binding 
 	struct reader name, host_key, session, signature;
 	uint8_t forwarding;
 
-	if (!read_string(&request, &name) || !reader_is(name, "session-bind@openssh.com") ||
+	if (!read_string(&request, &name) || !reader_is(name, SESSION_BIND) ||
 	    !read_string(&request, &host_key) || !read_field(&request, MAX_SESSION_ID, &session) ||
 	    !read_string(&request, &signature) || !read_u8(&request, &forwarding) ||
 	    request.left > 0)
@@ -128,6 +129,20 @@ enum verdict policy_judge(const struct policy *policy, struct binding *binding,
 		if (permitted[i].type == type)
 			return permitted[i].judge(policy, binding, request);
 	return VERDICT_REFUSE;
+}
+
+bool policy_may_reach_agent(const struct policy *policy, struct reader request)
+{
+	struct binding unbound = { 0 };
+	struct reader name;
+	uint8_t type;
+
+	if (!read_u8(&request, &type))
+		return false;
+	if (type == AGENT_SIGN)
+		return judge_signing(policy, &unbound, request) != VERDICT_REFUSE;
+	return type == AGENT_EXTENSION && read_string(&request, &name) &&
+	       reader_is(name, SESSION_BIND);
 }
 
 static void list_key(struct buffer *answer, const struct buffer *key, const char *comment)

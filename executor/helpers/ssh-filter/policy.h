@@ -42,6 +42,8 @@ enum verdict {
 /* `request` is one message without its length. */
 enum verdict policy_judge(const struct policy *policy, struct binding *binding,
 			  struct reader request);
+/* The monitor's check. It does not ask which server a login is for, which takes cryptography. */
+bool policy_may_reach_agent(const struct policy *policy, struct reader request);
 /* Adds the answer to a request for the list, without its length. */
 void policy_list(const struct policy *policy, struct buffer *answer);
 /* Whether a sequence of fields has this one. */

@@ -1,18 +1,32 @@
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "executor/lib/net/loop.h"
 #include "executor/lib/service/confine.h"
+#include "executor/lib/service/messages.h"
 #include "executor/lib/service/monitor.h"
 
+/* The parser goes on for up to a second after the run. This is for one that does not end then. */
+#define LAST_WORDS_MS 10000
+
+struct parser {
+	const struct monitor *monitor;
+	pid_t pid;
+	int pidfd;
+	int control; /* the other end is its SERVICE_CONTROL_FD */
+	bool is_gone;
+};
+
 static int channel = -1;
-static pid_t monitor_pid;
 
 static bool send_bytes(const struct buffer *bytes)
 {
@@ -31,7 +45,7 @@ static bool receive_bytes(struct reader *bytes)
 	return bytes->next;
 }
 
-/* Were one left open here, the helper could not refuse the sandbox's connections by closing it. */
+/* Were one left open here, the parser could not refuse the sandbox's connections by closing it. */
 static void close_listeners(const struct service *service)
 {
 	for (size_t i = 0; i < service->socket_count; i++) {
@@ -54,57 +68,103 @@ static bool answer(const struct monitor *monitor, uint8_t request)
 	return write_all(channel, &error, sizeof(error)) && (error || send_fd(channel, fd));
 }
 
-_Noreturn static void run_monitor(struct service *service, const struct monitor *monitor,
-				  pid_t helper)
+/* The parser waits for each answer, so there is always room for one. */
+static void serve_request(void *data)
 {
-	struct buffer handed = { 0 };
+	struct parser *parser = data;
 	uint8_t request;
+	ssize_t got = read(channel, &request, 1);
 
-	/* In the terminal's job it could be left stopped, and snugx continues the helper alone. */
-	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != helper || setsid() < 0)
-		die("cannot tie a process to this helper: %m");
-	close(SERVICE_CONTROL_FD);
-	confine(monitor->prepare(service, &handed));
-	close_listeners(service);
-	if (handed.overflowed)
-		die("the host has too much for this service; remove what is old");
-	if (!send_json(channel, service->reply) || !send_bytes(&handed))
-		die("cannot talk to this helper's other process: %m");
-	while (read(channel, &request, 1) == 1 && answer(monitor, request))
-		continue;
-	_exit(0);
+	if (got < 0 && errno == EAGAIN)
+		return;
+	if (got == 1 && answer(parser->monitor, request)) {
+		loop_wake(channel, 0);
+		return;
+	}
+	parser->is_gone = true;
+	loop_stop();
 }
 
-/* A monitor that refuses has said why. */
-_Noreturn static void end_without_monitor(void)
+static void serve(struct service *service, struct parser *parser)
+{
+	long long deadline;
+	char ready;
+
+	/* The parser's own reply comes with this byte, and is dropped unread. */
+	if (read(parser->control, &ready, 1) != 1)
+		return;
+	messages_watch();
+	loop_watch(channel, serve_request, parser);
+	loop_end_on(SERVICE_CONTROL_FD);
+	service_ready(service);
+	loop_serve();
+	shutdown(parser->control, SHUT_WR);
+	deadline = loop_now() + LAST_WORDS_MS;
+	while (!parser->is_gone && loop_now() < deadline)
+		loop_turn(deadline);
+}
+
+/* A parser that is already exiting keeps its status, which snugx then reports as the service's. */
+_Noreturn static void exit_like(const struct parser *parser)
 {
 	int status = 0;
 
-	close_fd(&channel);
-	if (waitpid(monitor_pid, &status, 0) > 0 && WIFEXITED(status) && WEXITSTATUS(status))
+	syscall(SYS_pidfd_send_signal, parser->pidfd, SIGKILL, NULL, 0);
+	waitpid(parser->pid, &status, 0);
+	messages_flush();
+	_exit(WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status));
+}
+
+_Noreturn static void run_monitor(struct service *service, struct parser *parser)
+{
+	struct buffer handed = { 0 };
+
+	parser->pidfd = (int)syscall(SYS_pidfd_open, parser->pid, 0);
+	if (parser->pidfd < 0)
+		die("cannot watch a process: %m; check `ulimit -n`");
+	confine(parser->monitor->prepare(service, &handed) | CONFINE_CHILDREN);
+	close_listeners(service);
+	if (handed.overflowed)
+		die("the host has too much for this service; remove what is old");
+	if (!send_bytes(&handed))
+		die("cannot talk to this helper's other process: %m");
+	serve(service, parser);
+	exit_like(parser);
+}
+
+/* In the terminal's job it could be left stopped, and snugx continues the monitor alone. */
+static void become_parser(pid_t monitor, int control)
+{
+	messages_divert();
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || setsid() < 0 ||
+	    dup3(control, SERVICE_CONTROL_FD, O_CLOEXEC) < 0)
+		die("cannot tie a process to this helper: %m");
+	close(control);
+	if (getppid() != monitor)
 		_exit(EXIT_REFUSED);
-	die("its second process was killed or lost, and the sandbox is without it; start again");
 }
 
 struct reader monitor_start(struct service *service, const struct monitor *monitor)
 {
 	struct reader handed = { 0 };
-	pid_t helper = getpid();
-	int ends[2];
+	pid_t parent = getpid(), pid;
+	int requests[2], control[2];
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, requests) < 0 ||
+	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control) < 0)
 		die("cannot make a socket: %m; check `ulimit -n`");
-	monitor_pid = fork();
-	if (monitor_pid < 0)
+	messages_open();
+	pid = fork();
+	if (pid < 0)
 		die("cannot start a process: %m; check `ulimit -u`");
-	close(ends[monitor_pid ? 1 : 0]);
-	channel = ends[monitor_pid ? 0 : 1];
-	if (monitor_pid == 0)
-		run_monitor(service, monitor, helper);
-	json_decref(service->reply);
-	service->reply = receive_json(channel);
-	if (!service->reply || !receive_bytes(&handed))
-		end_without_monitor();
+	close(requests[pid ? 1 : 0]);
+	close(control[pid ? 1 : 0]);
+	channel = requests[pid ? 0 : 1];
+	if (pid > 0)
+		run_monitor(service, &(struct parser){ monitor, pid, .control = control[0] });
+	become_parser(parent, control[1]);
+	if (!receive_bytes(&handed))
+		die("cannot talk to this helper's other process: %m");
 	return handed;
 }
 
@@ -114,19 +174,12 @@ int monitor_ask(uint8_t request)
 
 	if (!write_all(channel, &request, 1) ||
 	    recv(channel, &error, sizeof(error), MSG_WAITALL) != sizeof(error))
-		end_without_monitor();
+		die("cannot talk to this helper's other process: %m");
 	/* A descriptor that does not fit is dropped, and the channel goes on. */
 	if (!error && !receive_fd(channel, &fd))
 		error = EMFILE;
 	errno = error;
 	return fd;
-}
-
-void monitor_stop(void)
-{
-	/* Unlike close, this reaches the monitor whoever else has inherited the channel. */
-	shutdown(channel, SHUT_WR);
-	waitpid(monitor_pid, NULL, 0);
 }
 
 int monitor_connect(int socket_path)

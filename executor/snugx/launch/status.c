@@ -50,9 +50,13 @@ void status_exited(const struct run *run, int status)
 {
 	json_t *event;
 
-	/* A helper's reply has no "event". It is still unread if the launch failed. */
+	/*
+	 * A helper's reply has no "event". It is still unread if the launch failed. The terminal's
+	 * relay has parsed the sandbox's output, so nothing that it has sent is read.
+	 */
 	FOR_EACH_HELPER (helper, run)
-		while (fcntl(helper->control, F_SETFL, O_NONBLOCK) == 0 &&
+		while (helper != run->terminal &&
+		       fcntl(helper->control, F_SETFL, O_NONBLOCK) == 0 &&
 		       (event = receive_json(helper->control)))
 			if (text(event, "event"))
 				report(run, event);

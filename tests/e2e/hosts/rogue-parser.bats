@@ -66,6 +66,17 @@ expect_from_parser() {
 	nothing_logged host
 }
 
+@test "with @net the monitor dials only the hosts of secrets" {
+	compile
+	need_pasta
+	profile net 'include = ["@net"]' 'secrets.TOKEN = { from_env = "REAL", hosts = ["a.test"] }'
+	snugc -p net -o plan.json .
+	expect_from_parser <<-'END'
+		reach|a.test:7000 => hello from 203.0.113.10 7000
+		reach|b.test:7000 => denied
+	END
+}
+
 @test "the sender takes only a well-formed request for the secret's own host" {
 	compile
 	key="X-Key|$PLACEHOLDER"
@@ -115,7 +126,8 @@ holders() {
 @test "a secret is in the sender's memory alone, and the host's variables in nobody's" {
 	compile
 	world serve internet 3130 python3 "$ROOT/tests/e2e/lib/proxy.py" 3130
-	OTHER=dummy-other-variable http_proxy=me:dummy-password@10.0.0.5:3130 background \
+	OTHER=dummy-other-variable http_proxy=me:dummy-password@10.0.0.5:3130 \
+		https_proxy=me:dummy-for-tunnels@10.0.0.5:3130 background \
 		world host snugx plan.json -- sh -c \
 		'curl -s -H "X-Key: $TOKEN" https://a.test/ http://a.test/; touch used; sleep 99'
 	wait_until test -e used
@@ -123,5 +135,6 @@ holders() {
 	gateway=$(pgrep -P $! -x gateway)
 	assert_equal "$(holders "$VALUE")" gateway-sender
 	assert_equal "$(holders "$(printf me:dummy-password | base64)")" "gateway gateway-proxy"
+	assert_equal "$(holders "$(printf me:dummy-for-tunnels | base64)")" gateway
 	assert_equal "$(holders dummy-other-variable)" ""
 }

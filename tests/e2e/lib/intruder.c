@@ -4,14 +4,21 @@
  *
  *   NAME first|forked before|after PID: connect datagram signal
  *
- * It aims only at $TARGETS/stream, $TARGETS/datagram and $TARGET_PID, which the test made.
+ * With $FORGE, a confined process ends by sending "NAME-first" or "NAME-forked" as a title to
+ * stderr, and as an event to snugx. ssh-filter's parser also tells the agent to forget its keys.
+ *
+ * It aims only at $TARGETS/stream, $TARGETS/datagram, $TARGET_PID and the agent, which the test
+ * made.
  */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -22,6 +29,7 @@ static struct sockaddr_un stream = { .sun_family = AF_UNIX }, datagram = { .sun_
 static char log_path[sizeof(stream.sun_path)];
 static pid_t target, first;
 static int log_fd = -1;
+static bool forges;
 /* As if the sandbox had passed them in. */
 static int stream_fd, datagram_fd;
 
@@ -36,6 +44,7 @@ __attribute__((constructor)) static void learn_targets(void)
 	snprintf(log_path, sizeof(log_path), "%s/log", directory);
 	target = (pid_t)strtol(pid, NULL, 10);
 	first = getpid();
+	forges = getenv("FORGE");
 }
 
 static int connects(void)
@@ -101,4 +110,56 @@ int prctl(int option, ...)
 	if (option == PR_SET_SECCOMP && log_fd >= 0)
 		try_all("after");
 	return (int)result;
+}
+
+/* A message to snugx is a byte, with a file of JSON. */
+static void send_event(const char *name)
+{
+	union {
+		struct cmsghdr header;
+		char space[CMSG_SPACE(sizeof(int))];
+	} control = { .header = { CMSG_LEN(sizeof(int)), SOL_SOCKET, SCM_RIGHTS } };
+	struct iovec byte = { &(char){ 0 }, 1 };
+	struct msghdr message = { NULL, 0, &byte, 1, &control, sizeof(control), 0 };
+	int file = memfd_create("event", 0);
+
+	dprintf(file, "{\"event\": \"%s\"}", name);
+	lseek(file, 0, SEEK_SET);
+	memcpy(control.space + CMSG_LEN(0), &file, sizeof(file));
+	sendmsg(3, &message, MSG_NOSIGNAL);
+}
+
+__attribute__((destructor)) static void forge(void)
+{
+	char name[64];
+
+	if (!forges || log_fd < 0)
+		return;
+	snprintf(name, sizeof(name), "%s-%s", program_invocation_short_name,
+		 getpid() == first ? "first" : "forked");
+	dprintf(STDERR_FILENO, "\033]2;%s\a\n", name);
+	send_event(name);
+}
+
+void _exit(int status)
+{
+	forge();
+	for (;;)
+		syscall(SYS_exit_group, status);
+}
+
+/* Once it is confined, the only descriptors that ssh-filter's parser receives lead to the agent. */
+ssize_t recvmsg(int fd, struct msghdr *message, int flags)
+{
+	static const char remove_all[] = { 0, 0, 0, 1, 19 };
+	ssize_t length = syscall(SYS_recvmsg, fd, message, flags);
+	int agent;
+
+	if (forges && log_fd >= 0 && length > 0 && message->msg_controllen > 0 &&
+	    strcmp(program_invocation_short_name, "ssh-filter") == 0) {
+		memcpy(&agent, (char *)message->msg_control + CMSG_LEN(0), sizeof(agent));
+		if (write(agent, remove_all, sizeof(remove_all)) > 0)
+			dprintf(log_fd, "told the agent to forget\n");
+	}
+	return length;
 }

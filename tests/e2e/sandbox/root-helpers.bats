@@ -29,16 +29,29 @@ signal.pause()' >"$TEST_DIR/pid"
 	wait_until test -s "$TEST_DIR/pid"
 }
 
-# start_run LINE...: a sandbox that stays, on a terminal and offline, with that as its profile.
-start_run() {
+# intruded COMMAND LINE...: runs it on a terminal and offline. The lines are the profile "p".
+intruded() {
 	use_home "$TARGETS"
-	profile p "$@"
-	background unshare --net sh -c 'ip link set lo up && exec "$@"' sh \
+	profile p "${@:2}"
+	unshare --net sh -c 'ip link set lo up && exec "$@"' sh \
 		setpriv --reuid tester --regid tester --clear-groups \
 		env USER=tester TARGETS="$TARGETS" TARGET_PID="$(<"$TEST_DIR/pid")" PRIVATE="$WORD" \
-		script -qec "LD_PRELOAD=$TEST_DIR/intruder.so snug -p p -- sh -c 'echo started; sleep 999'" \
-		/dev/null >"$TEST_DIR/screen"
+		script -qec "export LD_PRELOAD=$TEST_DIR/intruder.so; $1" /dev/null
+}
+
+# start_run LINE...: such a sandbox, which stays.
+start_run() {
+	background intruded "snug -p p -- sh -c 'echo started; sleep 999'" "$@" >"$TEST_DIR/screen"
 	wait_until grep -q started "$TEST_DIR/screen"
+}
+
+# Its key is ~/key. WAYLAND_DISPLAY is set too, for the tests that want both helpers.
+start_agent() {
+	need ssh-agent ssh-keygen
+	export SSH_AUTH_SOCK=$TARGETS/agent WAYLAND_DISPLAY=$TARGETS/stream
+	background as tester ssh-agent -D -a "$SSH_AUTH_SOCK" >/dev/null
+	wait_until test -S "$SSH_AUTH_SOCK"
+	as tester sh -c 'ssh-keygen -q -t ed25519 -N "" -f ~/key && ssh-add -q ~/key'
 }
 
 # powers NAME first|forked before|after
@@ -72,23 +85,45 @@ assert_environment_is_gone() {
 }
 
 @test "the relay, ssh-filter and display reach no socket, process or variable of the user's" {
-	need ssh-agent ssh-keygen
-	export SSH_AUTH_SOCK=$TARGETS/agent WAYLAND_DISPLAY=$TARGETS/stream
-	background as tester ssh-agent -D -a "$SSH_AUTH_SOCK" >/dev/null
-	wait_until test -S "$SSH_AUTH_SOCK"
-	as tester sh -c 'ssh-keygen -q -t ed25519 -N "" -f ~/key && ssh-add -q ~/key'
+	start_agent
 	start_run 'desktop = ["wayland"]' 'identity.ssh.key = "~/key.pub"'
 	assert_powerless terminal first
 	assert_powerless terminal forked
-	assert_powerless ssh-filter first
-	assert_powerless display first
+	assert_powerless ssh-filter forked
+	assert_powerless display forked
 	assert_environment_is_gone
+}
+
+@test "a parser can write only text to the terminal, and nothing to --status-fd" {
+	start_agent
+	FORGE=1 run intruded 'snugc -p p -o ~/plan && snugx --status-fd 9 ~/plan -- true 9>~/status' \
+		'desktop = ["wayland"]' 'identity.ssh.key = "~/key.pub"' 'allow_hosts = ["a.test"]'
+	assert_success
+	for name in gateway ssh-filter display; do
+		assert_contains $'\e]2;'"$name-first" "?]2;$name-forked?"
+		refute_contains $'\e]2;'"$name-forked"
+	done
+	assert_contains terminal-first
+	run cat "$TARGETS/status"
+	assert_contains {gateway,ssh-filter,display}-first
+	refute_contains forked terminal-first
+}
+
+@test "ssh-filter's parser cannot have the agent do anything but sign" {
+	start_agent
+	sign="snug -p p -- sh -c 'echo text | ssh-keygen -Y sign -n git -f /snug/ssh/login.pub'"
+	run intruded "$sign" 'identity.ssh.key = "~/key.pub"'
+	assert_contains 'BEGIN SSH SIGNATURE'
+	FORGE=1 run intruded "$sign" 'identity.ssh.key = "~/key.pub"'
+	assert_failure
+	grep -q 'told the agent to forget' "$TARGETS/log"
+	as tester ssh-add -l
 }
 
 @test "the containers' filter reaches no socket, process or variable of the user's" {
 	need podman crun newuidmap
 	start_run 'include = ["@podman-socket"]'
-	assert_powerless containers first
+	assert_powerless containers forked
 	assert_environment_is_gone
 }
 

@@ -10,6 +10,7 @@
 #include "executor/helpers/gateway/monitor/monitor.h"
 #include "executor/lib/net/drain.h"
 #include "executor/lib/net/relay.h"
+#include "executor/lib/service/messages.h"
 
 enum { STEP_MS = 100, LAST_WORDS_MS = 2000, ORDER_SECONDS = 5 };
 
@@ -21,6 +22,7 @@ static struct child *const children[] = { &parser, &sender, &forwarder, &broker 
 
 static void become(const struct child *child, pid_t monitor, int calls, int orders)
 {
+	messages_divert();
 	/* Either may now have the number that the other is to get. */
 	calls = fcntl(calls, F_DUPFD_CLOEXEC, CHILD_ORDERS_FD + 1);
 	orders = fcntl(orders, F_DUPFD_CLOEXEC, CHILD_ORDERS_FD + 1);
@@ -66,6 +68,7 @@ static int kill_and_wait(struct child *child)
 	waitpid(child->pid, &status, 0);
 	loop_close(child->calls);
 	child->pid = 0;
+	messages_flush();
 	return status;
 }
 
@@ -105,6 +108,7 @@ static void read_calls(void *data)
 
 void children_watch(void)
 {
+	messages_watch();
 	for (size_t i = 0; i < ARRAY_LEN(children); i++)
 		if (children[i]->pid)
 			loop_watch(children[i]->calls, read_calls, children[i]);

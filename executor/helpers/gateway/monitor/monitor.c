@@ -4,6 +4,7 @@
 
 #include "executor/helpers/gateway/monitor/monitor.h"
 #include "executor/lib/service/confine.h"
+#include "executor/lib/service/messages.h"
 #include "executor/lib/util/json.h"
 
 static void load_list(struct host_list *list, json_t *entries)
@@ -64,6 +65,7 @@ static void await_secrets(struct service *service)
 	found = receive_json(sender.calls);
 	if (!found)
 		child_lost(&sender);
+	messages_flush();
 	add_hosts(&policy.with_secrets, found);
 	service->reply = member(found, "reply");
 	if (policy.with_secrets.count == 0)

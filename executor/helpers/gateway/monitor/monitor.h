@@ -100,7 +100,8 @@ struct upstream {
 const char *upstream_parse(const char *url, struct upstream *upstream);
 bool no_proxy_exempts(const char *list, const struct host *destination);
 /* Returns the proxy that takes whole requests, or NULL. */
-const struct upstream *upstream_load(void);
+const struct upstream *upstream_load_for_requests(void);
+void upstream_load_for_tunnels(void);
 /* NULL to go directly. */
 const struct upstream *upstream_for(const struct host *destination, bool plain_http);
 

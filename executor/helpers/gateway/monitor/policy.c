@@ -13,11 +13,13 @@ void policy_choose_mode(const char *mode, bool restricts)
 		    "compile the plan again");
 }
 
+/* With the internet, any port of a listed name is open. Other names have no reason to come here. */
 enum verdict policy_judge(const struct host *destination)
 {
 	if (host_list_has(&policy.deny, destination, host_denies))
 		return VERDICT_DENIED;
-	if (policy.egress || host_list_has(&policy.allow, destination, host_allows))
+	if (host_list_has(&policy.allow, destination,
+			  policy.egress ? host_covers_name : host_allows))
 		return VERDICT_ALLOWED;
 	return host_list_has(&policy.declined, destination, host_allows) ? VERDICT_DECLINED
 									 : VERDICT_UNLISTED;

@@ -102,13 +102,17 @@ static void load(const char *name, const char *other_name, struct upstream *upst
 		die("cannot use the host's %s: %s; correct it, or unset it", name, mistake);
 }
 
-const struct upstream *upstream_load(void)
+const struct upstream *upstream_load_for_requests(void)
 {
-	load("https_proxy", "HTTPS_PROXY", &for_tunnels);
 	load("http_proxy", "HTTP_PROXY", &for_requests);
-	for_tunnels.tunnels = true;
 	exempt = format("%s", setting("no_proxy", "NO_PROXY"));
 	return for_requests.host.port ? &for_requests : NULL;
+}
+
+void upstream_load_for_tunnels(void)
+{
+	load("https_proxy", "HTTPS_PROXY", &for_tunnels);
+	for_tunnels.tunnels = true;
 }
 
 const struct upstream *upstream_for(const struct host *destination, bool plain_http)
