@@ -92,7 +92,7 @@ static char *whereabouts(const json_t *finding)
 	if (text(finding, "inode"))
 		return format("; `find -inum %s` in %s shows where it went", text(finding, "inode"),
 			      text_or_empty(finding, "root"));
-	return format("%s", finding_is_move(finding) ? "; see `snugc changes`" : "");
+	return format("%s", finding_is_move(finding) ? "; see `snugc changes --all`" : "");
 }
 
 char *finding_sentence(const json_t *finding, const char *target, bool is_this_run)
