@@ -70,7 +70,7 @@ static void print_finding(const json_t *finding, const char *target)
 	putchar('\n');
 }
 
-static void print_advice(const json_t *findings, bool accepts)
+static void print_advice(const json_t *findings, const char *target, bool accepts)
 {
 	bool refuses = false;
 	json_t *finding;
@@ -78,7 +78,7 @@ static void print_advice(const json_t *findings, bool accepts)
 	FOR_EACH (finding, findings)
 		refuses = refuses || finding_is_move(finding);
 	if (!json_array_size(findings))
-		warning("no finding waits");
+		warning("no finding waits for the target %s", target);
 	else if (accepts)
 		warning("accepted; the files stay as they are");
 	else
@@ -117,6 +117,6 @@ int verb_guard(int argc, char **argv)
 		if (!record_accept(record))
 			die("cannot change %s.findings: %m; make room there", record->path);
 	if (!as_json)
-		print_advice(findings, accepts);
+		print_advice(findings, target, accepts);
 	return json_array_size(findings) && !accepts ? EXIT_NO : 0;
 }

@@ -124,6 +124,21 @@ static void note_matches(struct survey *survey, const json_t *entry)
 				       text_is(entry, "kind", "hide") ? "hidden" : "protected");
 }
 
+/* The record lies in snug's data directory, and would go wherever the sandbox moved that. */
+static void refuse_movable_records(const struct survey *survey)
+{
+	const char *data = variable(survey->variables, "data"), *root;
+	AUTO_FREE char *real = realpath(data, NULL);
+	json_t *grant;
+
+	json_object_foreach (survey->by_root, root, grant)
+		if (!member(grant, "upper") && path_within(real ? real : data, root))
+			die("with nesting or containers, the sandbox could move %s, which lies in the "
+			    "writable %s, and nothing would notice; grant less of that directory, or "
+			    "set XDG_DATA_HOME to a place outside it",
+			    data, root);
+}
+
 static json_t *find_places(const struct service *service)
 {
 	json_auto_t *by_at = json_object(), *by_root = json_object();
@@ -132,6 +147,7 @@ static json_t *find_places(const struct service *service)
 
 	FOR_EACH (entry, member(service->plan, "mounts"))
 		note_grant(&survey, entry);
+	refuse_movable_records(&survey);
 	FOR_EACH (entry, member(service->plan, "mounts"))
 		note_mount(&survey, mount_decode(entry));
 	FOR_EACH (entry, member(service->plan, "services"))

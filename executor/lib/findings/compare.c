@@ -1,8 +1,10 @@
 #include "executor/lib/findings/compare.h"
 
 #include <fnmatch.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include "executor/lib/findings/places.h"
@@ -91,11 +93,24 @@ static const char *when_seen(const struct record *record)
 	return record->is_over ? "after a kill" : "while running";
 }
 
-/* The same state of the same key has the same id, so that it is found and accepted once. */
+/*
+ * The same state of the same key has the same id, so that it is found and accepted once. The time
+ * of the last change is part of it: a run may write again what the user has removed meanwhile.
+ */
+static char *id_of(const char *key, const char *stamp)
+{
+	AUTO_FREE char *state = NULL;
+	struct stat status = { 0 };
+
+	lstat(key, &status);
+	state = format("%jd.%ld %s\n%s", (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec,
+		       stamp ? stamp : "", key);
+	return sha256_hex(state);
+}
+
 static json_t *add_finding(struct comparison *c, const char *key, const char *change)
 {
-	const char *stamp = text(c->present->stamps, key);
-	AUTO_FREE char *state = format("%s\n%s", stamp ? stamp : "", key), *id = sha256_hex(state);
+	AUTO_FREE char *id = id_of(key, text(c->present->stamps, key));
 	json_t *finding = json_pack("{ss# ss sO sI ss}", "id", id, 32, "change", change, "target",
 				    member(c->record->baseline, "target"), "time",
 				    (json_int_t)time(NULL), "seen", when_seen(c->record));
@@ -133,16 +148,28 @@ static bool was_absent(const json_t *before, const char *path)
 }
 
 /* git runs no hook that ends so, and makes a dozen of them with each repository. */
-static bool is_sample(const char *path)
+static bool is_sample(const struct watched *watched, const char *path)
 {
-	return fnmatch("*/hooks/*.sample", path, 0) == 0;
+	const char *hooks = memrchr(path, '/', (size_t)(strrchr(path, '/') - path));
+
+	return hooks && fnmatch("/hooks/*.sample", hooks, 0) == 0 &&
+	       json_object_getn(watched->git_directories, path, (size_t)(hooks - path));
+}
+
+/* Such a directory is a finding itself, and nothing is known of what it holds. */
+static bool is_below_closed(const struct watched *watched, const char *path)
+{
+	for (size_t end = strlen(path); end-- > 1;)
+		if (path[end] == '/' && json_object_getn(watched->closed, path, end))
+			return true;
+	return false;
 }
 
 static void compare_existing(struct comparison *c, const char *key, const char *stamp)
 {
 	const char *earlier = text(c->before, key), *separator = strstr(key, GITLINK_SEPARATOR);
 
-	if (earlier && strcmp(earlier, stamp) == 0)
+	if (earlier && strcmp(earlier, stamp) == 0 && !starts_with(stamp, STAMP_UNLISTED))
 		return;
 	if (separator)
 		add_gitlink(c, key, separator);
@@ -150,7 +177,7 @@ static void compare_existing(struct comparison *c, const char *key, const char *
 		add_finding(c, key, "closed");
 	else if (exists(earlier))
 		add_finding(c, key, "changed");
-	else if (starts_with(stamp, STAMP_DIRECTORY) || is_sample(key))
+	else if (starts_with(stamp, STAMP_DIRECTORY) || is_sample(c->present->watched, key))
 		return;
 	else
 		add_finding(c, key, was_absent(c->before, key) ? "created" : "appeared");
@@ -167,6 +194,9 @@ static void compare_watched(struct comparison *c)
 	for (const char **key = keys; *key; key++) {
 		const char *stamp = text(c->present->stamps, *key);
 
+		if ((!exists(stamp) || starts_with(stamp, STAMP_CLOSED)) &&
+		    is_below_closed(c->present->watched, *key))
+			continue;
 		if (exists(stamp))
 			compare_existing(c, *key, stamp);
 		else if (exists(text(c->before, *key)) && !strstr(*key, GITLINK_SEPARATOR) &&

@@ -44,6 +44,7 @@ static struct record *record_new(const char *directory, const char *name)
 
 	*record = (struct record){ .path = format("%s/%s", directory, name),
 				   .findings = json_object(),
+				   .standing = json_object(),
 				   .baseline_fd = -1,
 				   .findings_fd = -1 };
 	return record;
@@ -107,7 +108,9 @@ static void read_findings(struct record *record)
 	FOR_EACH (line, lines) {
 		const char *id = text(line, "id"), *accepted = text(line, "accepted");
 
-		if (accepted && member(record->findings, accepted))
+		if (text(line, "dropped"))
+			json_object_del(record->findings, text(line, "dropped"));
+		else if (accepted && member(record->findings, accepted))
 			bytes_put(member(record->findings, accepted), "accepted", json_true());
 		else if (id && text(line, "path") && text(line, "change") && text(line, "target") &&
 			 !member(record->findings, id))
@@ -175,11 +178,13 @@ void record_add(struct record *record, const json_t *findings)
 	json_t *finding;
 
 	read_findings(record);
-	FOR_EACH (finding, findings)
+	FOR_EACH (finding, findings) {
+		set_add(record->standing, text(finding, "id"));
 		if (!member(record->findings, text(finding, "id"))) {
 			bytes_put(record->findings, text(finding, "id"), json_incref(finding));
 			append(fresh, json_incref(finding));
 		}
+	}
 	if (json_array_size(fresh) && !lines_write(record->findings_fd, fresh))
 		record->unsaved = true;
 }
@@ -195,17 +200,20 @@ static bool has_waiting(const struct record *record)
 	return false;
 }
 
+/* What has been undone is dropped, so that it is a new finding if the run does it again. */
 bool record_accept(struct record *record)
 {
 	json_auto_t *lines = json_array();
 	const char *id;
 	json_t *finding;
 
-	json_object_foreach (record->findings, id, finding)
-		if (!flag(finding, "accepted")) {
-			bytes_put(finding, "accepted", json_true());
+	json_object_foreach (record->findings, id, finding) {
+		if (!member(record->standing, id))
+			append(lines, json_pack("{ss}", "dropped", id));
+		else if (!flag(finding, "accepted"))
 			append(lines, json_pack("{ss}", "accepted", id));
-		}
+		bytes_put(finding, "accepted", json_true());
+	}
 	if (record->is_over)
 		return record_tidy(record);
 	return !json_array_size(lines) || lines_write(record->findings_fd, lines);

@@ -5,7 +5,8 @@
  * its findings are stored, so after a kill the next launch or `snugc guard` finds the same.
  *
  * A baseline is one line of JSON: {"format", "target", "subject", "stamps"}. A line of findings is
- * a finding (see compare.h), or {"accepted": ID}. In both, "%XX" stands for a byte.
+ * a finding (see compare.h), {"accepted": ID}, or {"dropped": ID} for one that may be found anew.
+ * In both files, "%XX" stands for a byte.
  */
 #ifndef SNUG_RECORD_H
 #define SNUG_RECORD_H
@@ -16,6 +17,7 @@ struct record {
 	char *path;	  /* without the suffix */
 	json_t *baseline; /* NULL once it has gone */
 	json_t *findings; /* by id; "accepted" is true in those that are */
+	json_t *standing; /* the set of the ids that record_add was given */
 	int baseline_fd, findings_fd;
 	bool is_own;  /* of the run that this process serves */
 	bool is_over; /* none of the run's processes is left */
@@ -31,7 +33,7 @@ struct record *records_open(const char *directory, pid_t init);
 
 /* Writes the baseline. Dies on failure. */
 void record_begin(struct record *record, json_t *baseline);
-/* Stores each finding in the array that the record does not have yet. */
+/* Takes an array of all that differs now, and stores what the record does not have yet. */
 void record_add(struct record *record, const json_t *findings);
 /* Notes that the user has seen all of its findings. False sets errno. */
 bool record_accept(struct record *record);

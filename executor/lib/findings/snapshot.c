@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <sodium.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,6 +26,16 @@ static json_t *stamp_by_time(const char *word, const char *path)
 	lstat(path, &s);
 	return json_sprintf("%s %ju %o %jd.%ld", word, (uintmax_t)s.st_ino, s.st_mode,
 			    (intmax_t)s.st_ctim.tv_sec, s.st_ctim.tv_nsec);
+}
+
+/* Whatever the mode, a nested sandbox can enter a directory of the user's and leave no trace. */
+static json_t *stamp_of_closed(const char *path)
+{
+	struct stat status;
+	bool can_be_entered =
+		lstat(path, &status) < 0 ? errno == ENAMETOOLONG : status.st_uid == geteuid();
+
+	return stamp_by_time(can_be_entered ? STAMP_UNLISTED : STAMP_CLOSED, path);
 }
 
 /* Blocks of zeros are left out, so a hole costs nothing and has the digest of its zeros. */
@@ -101,23 +112,35 @@ static void add_ends_to_links(json_t *snapshot, const struct watched *watched)
 	}
 }
 
-static bool read_gitlinks(const char *path, size_t hash_bytes, json_t *gitlinks)
+/* git writes no holes, and with them a sandbox could make any number of huge files for nothing. */
+static bool is_worth_reading(int fd)
 {
-	AUTO_CLOSE int fd = open_regular(AT_FDCWD, path);
-	AUTO_FREE char *bytes = NULL;
 	struct stat status;
+
+	return fstat(fd, &status) == 0 && (uintmax_t)status.st_size <= MAX_INDEX_BYTES &&
+	       lseek(fd, 0, SEEK_HOLE) == status.st_size && lseek(fd, 0, SEEK_SET) == 0;
+}
+
+/* git follows a link in the place of an index. */
+static bool read_gitlinks(const struct watched *watched, const char *path, size_t hash_bytes,
+			  json_t *gitlinks)
+{
+	AUTO_FREE char *real = realpath(path, NULL), *bytes = NULL;
+	AUTO_CLOSE int fd = -1;
 	size_t length;
 
-	if (fd < 0)
+	if (!real)
 		return errno == ENOENT;
-	if (fstat(fd, &status) == 0 && (uintmax_t)status.st_size <= MAX_INDEX_BYTES)
+	if (watched_may_read(watched, real))
+		fd = open_regular(AT_FDCWD, real);
+	if (fd >= 0 && is_worth_reading(fd))
 		bytes = read_all(fd, MAX_INDEX_BYTES, &length);
 	return bytes &&
 	       index_gitlinks((struct reader){ (uint8_t *)bytes, length }, hash_bytes, gitlinks);
 }
 
 /* An index that cannot be understood is watched whole. A split one has a part in sharedindex.*. */
-static void add_gitlinks(json_t *snapshot, const char *directory)
+static void add_gitlinks(json_t *snapshot, const struct watched *watched, const char *directory)
 {
 	static const char shared[] = "sharedindex.";
 	AUTO_CLOSE int fd = open(directory, DIRECTORY_FLAGS);
@@ -133,7 +156,7 @@ static void add_gitlinks(json_t *snapshot, const char *directory)
 		    strncasecmp(name, shared, strlen(shared)) != 0)
 			continue;
 		path = format("%s/%s", directory, name);
-		if (!read_gitlinks(path, hash_bytes, gitlinks))
+		if (!read_gitlinks(watched, path, hash_bytes, gitlinks))
 			bytes_put(snapshot, path, stamp_by_time("unread", path));
 	}
 	json_object_foreach (gitlinks, name, unused) {
@@ -154,8 +177,8 @@ json_t *snapshot_take(const struct watched *watched)
 		bytes_put(snapshot, path, stamp_of(path));
 	add_ends_to_links(snapshot, watched);
 	json_object_foreach (watched->closed, path, unused)
-		bytes_put(snapshot, path, stamp_by_time(STAMP_CLOSED, path));
+		bytes_put(snapshot, path, stamp_of_closed(path));
 	json_object_foreach (watched->git_directories, path, unused)
-		add_gitlinks(snapshot, path);
+		add_gitlinks(snapshot, watched, path);
 	return snapshot;
 }

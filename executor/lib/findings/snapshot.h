@@ -8,6 +8,8 @@
 #define STAMP_ABSENT "absent"
 #define STAMP_DIRECTORY "directory"
 #define STAMP_CLOSED "closed"
+/* A closed directory below which a sandbox can write without changing the directory itself. */
+#define STAMP_UNLISTED STAMP_CLOSED " unlisted"
 /* A gitlink's key is the path of its index, this separator, and its name. No path has two slashes.
  */
 #define GITLINK_SEPARATOR "//"

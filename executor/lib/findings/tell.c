@@ -9,6 +9,8 @@
 
 /* The first is for each entry of the project, so that a flood in one cannot push out another. */
 enum { MAX_LINES_FOR_ONE = 10, MAX_LINES = 50 };
+/* How much is shown of each end of a sentence that a long name has filled. */
+enum { END_BYTES = 300 };
 
 static const struct wording {
 	const char *change, *happened, *advice;
@@ -19,7 +21,8 @@ static const struct wording {
 	  "; check it before the host uses it" },
 	{ "removed", "was removed", "" },
 	{ "gitlink", "gained the submodule ", "; git obeys the config that it finds there" },
-	{ "closed", "cannot be searched, and changed", "; check it for a .git" },
+	{ "closed", "cannot be listed, and what it holds may have changed",
+	  "; make it readable, and check it for a .git and for settings" },
 	{ "moved", "was moved, removed or replaced", "" },
 };
 
@@ -84,6 +87,8 @@ static const char *when(const json_t *finding, bool is_this_run)
 		return "during the run";
 	if (text_is(finding, "seen", "after a kill"))
 		return "during a run that was killed, or after it";
+	if (text_is(finding, "seen", "while running"))
+		return "during another run";
 	return "during an earlier run";
 }
 
@@ -142,6 +147,16 @@ json_t *findings_json(const json_t *findings)
 	return shown;
 }
 
+static void say_shortened(const char *sentence)
+{
+	size_t length = strlen(sentence);
+
+	if (length > (size_t)2 * END_BYTES)
+		warning("%.*s...%s", END_BYTES, sentence, sentence + length - END_BYTES);
+	else
+		warning("%s", sentence);
+}
+
 void findings_tell(const json_t *findings, const char *target, bool is_this_run)
 {
 	json_auto_t *counts = json_object();
@@ -157,7 +172,7 @@ void findings_tell(const json_t *findings, const char *target, bool is_this_run)
 			continue;
 		bytes_put(counts, top, json_integer(number(counts, top) + 1));
 		sentence = finding_sentence(finding, target, is_this_run);
-		warning("%s", sentence);
+		say_shortened(sentence);
 		said++;
 	}
 	if (said < json_array_size(findings))

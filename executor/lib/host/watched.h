@@ -42,10 +42,11 @@ char *watched_base(const char *name);
 bool watched_covers(const struct watched *watched, const char *path);
 /* Whether a link at `path` would decide what a watched path is. */
 bool watched_leads_through(const struct watched *watched, const char *path);
+/* Whether it lies in one of `roots` or `names`. */
+bool watched_may_read(const struct watched *watched, const char *path);
 
 /* For watched.c and watched_search.c alone. */
 void watched_add(struct watched *watched, const char *path);
-bool watched_may_read(const struct watched *watched, const char *path);
 /* The path without links. Each link on the way becomes watched. NULL if there are too many. */
 char *watched_resolve(struct watched *watched, const char *path);
 void watched_search(struct watched *watched, json_t *names);

@@ -111,3 +111,61 @@ f = open("lefthook.yml", "r+b"); mmap.mmap(f.fileno(), 0)[:4] = b"bbbb"; os.utim
 	run sh -c 'snugc --explain -p @guard . | tr -s " \n" " "'
 	assert_contains 'a guard rail' 'outside the sandbox: git hooks'
 }
+
+@test "what was undone and accepted during a run is found again when the run repeats it" {
+	git init -q . && git commit -q --allow-empty -m first
+	background guarded 'for turn in 1 2; do
+		echo same | tee .envrc .mcp.json
+		git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),linked
+		touch done$turn; until [ -e go ]; do sleep .05; done
+	done'
+	local pid=$!
+	wait_until test -e done1
+	refute snugc guard
+	rm .envrc && git update-index --force-remove linked
+	snugc guard --accept
+	snugc guard
+	rm .mcp.json
+	touch go
+	wait $pid
+	assert_equal "$(found | xargs)" 'created .envrc gitlink .git/index created .mcp.json'
+}
+
+@test "an index is read through a link, and a sparse one is not read" {
+	git init -q . && git commit -q --allow-empty -m first && git read-tree HEAD
+	mv .git/index elsewhere && ln -s ../elsewhere .git/index
+	guarded 'cp elsewhere .git/sharedindex.whole; cp elsewhere .git/sharedindex.sparse
+		truncate -s 500M .git/sharedindex.sparse
+		GIT_INDEX_FILE=elsewhere git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),linked'
+	assert_equal "$(found | xargs)" 'gitlink .git/index appeared .git/sharedindex.sparse'
+}
+
+@test "a directory that cannot be listed is a finding after every run" {
+	mkdir -p blind/below shut/.claude
+	guarded 'chmod 111 blind; chmod 0 shut'
+	assert_equal "$(found | xargs)" 'closed blind closed shut'
+	snugc guard --accept
+	guarded 'touch blind/below/CLAUDE.md'
+	chmod 755 blind shut
+	assert_equal "$(found | xargs)" 'closed blind closed shut'
+}
+
+@test "only git's own sample hooks go unreported" {
+	git init -q . && mkdir -p .claude/hooks && rm -r .git/hooks
+	guarded 'mkdir .git/hooks; touch .git/hooks/a.sample .claude/hooks/a.sample'
+	assert_equal "$(found)" 'created .claude/hooks/a.sample'
+}
+
+@test "names cannot carry escapes, forge a line, or push a finding out of sight" {
+	local name=$'a\e]0;x\a\nsnug: forged\xc2\x9b\xff' long
+
+	long=$(printf '%0250d/' {1..15})
+	run snug -p @guard . -- sh -ec 'mkdir -p .claude "$0" "$1"; touch "$0/CLAUDE.md" .envrc
+		touch "$1/$(printf %0200d 0)"; mv "${1%%/*}" .agents; cd .claude; seq 200 | xargs touch' "$name" "$long"
+	assert_contains '.envrc was created' '190 more paths' 'a\x1b]0;x\x07\x0asnug: forged' \
+		'000 was written, moved or linked into place during the run; check it before the host uses it'
+	((${#output} < 3000))
+	run sh -c 'snug . -- true; snugc guard; snugc guard --json'
+	refute_contains $'\e' $'\a' $'\nsnug: forged' $'\x9b'
+	assert_equal "$(snugc guard --json | jq '.findings | length')" 203
+}

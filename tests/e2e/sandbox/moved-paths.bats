@@ -72,3 +72,29 @@ nested() {
 	assert_contains 'does not notice that'
 	refute snugc diff new.json old.json
 }
+
+@test "a move that was put right and accepted during the run is noticed when it is repeated" {
+	background nested kept 'for turn in 1 2; do
+		mv conf/key conf/moved; touch done$turn; until [ -e go ]; do sleep .05; done
+	done'
+	local pid=$!
+	wait_until test -e done1
+	refute snug -p kept . -- true
+	mv conf/moved conf/key
+	snugc guard --accept
+	snug -p kept . -- true
+	touch go
+	wait $pid
+	run snug -p kept . -- cat conf/moved
+	assert_status 125
+}
+
+@test "a sandbox that could move the record of its moves does not start" {
+	profile share 'rw = ["~/.local/share"]'
+	mkdir -p ~/.local/share
+	snug -p share . -- true
+	run snug -p share,@nesting . -- true
+	assert_status 125
+	assert_contains "$HOME/.local/share/snug" XDG_DATA_HOME
+	XDG_DATA_HOME=$HOME/data snug -p share,@nesting . -- true
+}
