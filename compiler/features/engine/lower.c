@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "compiler/features/engine/engine.h"
+#include "compiler/report/model.h"
 #include "executor/lib/net/hosts.h"
 #include "executor/lib/plan/variables.h"
 
@@ -299,16 +300,21 @@ static void share_authority(struct compiler *c, json_t *mounts, json_t *environm
 						     bundle->at, "from", bundle->from));
 }
 
-/* A build asks crun for a keyring, which it does without only if the kernel seems to have none. */
+/* A build asks crun for a keyring. crun goes on without one only if these calls give ENOSYS. */
 static json_t *engine_syscalls(struct compiler *c)
 {
-	json_t *rules = syscall_rules(c, true), *rule, *call;
-	size_t i, j;
+	json_t *rules = syscall_rules(c, true), *rule;
+	json_t *keyring = json_pack("[sss]", "add_key", "keyctl", "request_key");
 
-	json_array_foreach (rules, i, rule)
-		json_array_foreach (json_object_get(rule, "deny"), j, call)
-			if (strcmp(json_string_value(call), "keyctl") == 0)
-				json_object_set_new(rule, "errno", json_string("ENOSYS"));
+	FOR_EACH (rule, rules) {
+		json_t *names = member(rule, "deny");
+
+		for (size_t i = json_array_size(names); i-- > 0;)
+			if (array_has(keyring, json_string_value(json_array_get(names, i))))
+				json_array_remove(names, i);
+	}
+	rule = json_pack("{so ss so}", "deny", keyring, "errno", "ENOSYS", "from", from_snug());
+	json_array_insert_new(rules, 0, rule);
 	return rules;
 }
 

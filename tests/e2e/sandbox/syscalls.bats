@@ -30,6 +30,12 @@ as_on_host() {
 }
 
 @test "keyrings are denied" { denied EPERM add_key keyctl request_key; }
+
+@test "the engine is told that the kernel has no keyrings, and is denied the rest as usual" {
+	snugc -p @podman-build >plan.json
+	run jq -r '.engine.syscalls[] | select(.deny | index("keyctl") or index("bpf")).errno' plan.json
+	assert_output $'ENOSYS\nEPERM'
+}
 @test "bpf and userfaultfd are denied" { denied EPERM bpf userfaultfd; }
 @test "mounting is denied, by name and by number" { denied EPERM mount open_tree open_tree_attr; }
 @test "clone3 is absent" { denied ENOSYS clone3; }
