@@ -39,18 +39,23 @@ static const char *advice_on(const char *directory)
 	return "where a fresh /proc is forbidden, @host-proc shows the outer one";
 }
 
-bool check_no_wildcard(struct compiler *c, const struct setting *setting, const char *template)
+bool exists_up_to(struct compiler *c, const char *template, const char *mark)
 {
-	const char *star = strrchr(template, '*'), *starred;
+	const char *start =
+		arena_copy(&c->arena, template, (size_t)(strchrnul(mark, '/') - template));
 	struct stat status;
 
-	if (!star)
+	return lstat(on_host(c, start), &status) == 0;
+}
+
+bool check_no_wildcard(struct compiler *c, const struct setting *setting, const char *template)
+{
+	const char *star = strrchr(template, '*');
+
+	if (!star || exists_up_to(c, template, star))
 		return true;
-	starred = arena_copy(&c->arena, template, (size_t)(strchrnul(star, '/') - template));
-	if (lstat(on_host(c, starred), &status) == 0)
-		return true;
-	diag_error(c, setting->at, "`%s` takes no wildcard, and no file is named %s",
-		   setting->key->name, starred);
+	diag_error(c, setting->at, "`%s` takes no wildcard, and no file is named %.*s",
+		   setting->key->name, (int)(strchrnul(star, '/') - template), template);
 	diag_hint(c, "name each path, or the directory that holds them; only `hide`, `protect` and "
 		     "`watch` take * and **");
 	return false;
@@ -69,11 +74,12 @@ void restriction_add(struct compiler *c, const struct setting *setting, const ch
 		grant_add(c, &grant);
 }
 
-/* In "HOST:GUEST", a host's file with a star in its name may keep that name. */
-static const char *path_to_check(const struct grant *grant)
+/* A star in a name that the grant itself makes, such as GUEST in "HOST:GUEST", is only a star. */
+static bool check_stars(struct compiler *c, const struct setting *setting,
+			const struct grant *grant)
 {
-	return shows_host(grant) && grant->source && is_pattern(grant->source) ? grant->source
-									       : grant->at;
+	return grant_is(grant, "file") || grant_is(grant, "symlink") ||
+	       check_no_wildcard(c, setting, grant->source ? grant->source : grant->at);
 }
 
 void grant_setting(struct compiler *c, const struct setting *setting, struct grant grant)
@@ -97,7 +103,7 @@ void grant_setting(struct compiler *c, const struct setting *setting, struct gra
 		diag_hint(c, "%s", advice_on(reserved));
 	} else if (setting->key->type->takes_wildcards) {
 		restriction_add(c, setting, grant.kind, grant.at);
-	} else if (check_no_wildcard(c, setting, path_to_check(&grant))) {
+	} else if (check_stars(c, setting, &grant)) {
 		grant_add(c, &grant);
 	}
 }

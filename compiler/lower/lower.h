@@ -41,6 +41,8 @@ void grant_setting(struct compiler *c, const struct setting *setting, struct gra
 /* Applies a `hide` or `protect` setting at `at`. With wildcards it goes to c->patterns instead. */
 void restriction_add(struct compiler *c, const struct setting *setting, const char *kind,
 		     const char *at);
+/* Whether the host has the path as far as the name that holds `mark`, a pointer into `template`. */
+bool exists_up_to(struct compiler *c, const char *template, const char *mark);
 /* Reports a star in a grant's path, unless a file of the host has that very name. */
 bool check_no_wildcard(struct compiler *c, const struct setting *setting, const char *template);
 /* The deepest entry so far at or above `path`, pins aside; or NULL. */

@@ -129,26 +129,11 @@ const char *without_final_stars(struct compiler *c, const char *template)
 	return arena_copy(&c->arena, template, length);
 }
 
-/* Elsewhere "**.pem" means either "*.pem" or every such file at any depth, depending on the tool.
- */
-static bool double_stars_stand_alone(const char *template)
-{
-	for (const char *stars = template; (stars = strstr(stars, "**")); stars += 2)
-		if (stars[-1] != '/' || (stars[2] && stars[2] != '/'))
-			return false;
-	return true;
-}
-
 json_t *read_path_pattern(struct checker *k, const struct toml_node *node, const struct type *type)
 {
 	const char *template = json_string_value(read_path(k, node, type));
 
-	if (!template)
-		return NULL;
-	if (!double_stars_stand_alone(node->string))
-		return json_string(refuse(k, node->at, "** must be a whole name of the path",
-					  "for such files at any depth, write **/*.pem"));
-	return json_string(without_final_stars(k->c, template));
+	return template ? json_string(without_final_stars(k->c, template)) : NULL;
 }
 
 json_t *read_bind(struct checker *k, const struct toml_node *node, const struct type *type)

@@ -1,23 +1,32 @@
 /* The plan holds each pattern as it is written. The helper `match` tries them at launch. */
 #include <string.h>
-#include <sys/stat.h>
 
 #include "compiler/features/wildcards/wildcards.h"
 
-/* Other tools take these for wildcards. Here they are part of a name, as in app/[id]. */
-static void warn_of_other_wildcards(struct compiler *c, const struct setting *s)
+/* The last "**" that is only a part of a name, or NULL. */
+static const char *stars_within_name(const char *template)
+{
+	const char *last = NULL;
+
+	for (const char *stars = template; (stars = strstr(stars, "**")); stars += 2)
+		if (stars[-1] != '/' || (stars[2] && stars[2] != '/'))
+			last = stars;
+	return last;
+}
+
+/* Tools differ on "**.pem", and many take ? and [ for wildcards. A real name may hold these. */
+static void check_other_wildcards(struct compiler *c, const struct setting *s)
 {
 	const char *template = json_string_value(s->value);
-	const char *mark = strpbrk(template, "?["), *marked;
-	struct stat status;
+	const char *stars = stars_within_name(template), *mark = strpbrk(template, "?[");
 
-	if (!mark)
-		return;
-	marked = arena_copy(&c->arena, template, (size_t)(strchrnul(mark, '/') - template));
-	if (lstat(on_host(c, marked), &status) == 0)
-		return;
-	diag_warning(c, s->at, "\"%c\" is no wildcard: it stands for itself", *mark);
-	diag_hint(c, "only * and ** are wildcards");
+	if (stars && !exists_up_to(c, template, stars)) {
+		diag_error(c, s->at, "** must be a whole name of the path");
+		diag_hint(c, "for such files at any depth, write **/*.pem");
+	} else if (mark && !exists_up_to(c, template, mark)) {
+		diag_warning(c, s->at, "\"%c\" is no wildcard: it stands for itself", *mark);
+		diag_hint(c, "only * and ** are wildcards");
+	}
 }
 
 void lower_wildcards(struct compiler *c)
@@ -27,7 +36,7 @@ void lower_wildcards(struct compiler *c)
 
 	for (size_t i = 0; i < ARRAY_LEN(keys); i++)
 		FOR_SETTINGS (s, c, keys[i])
-			warn_of_other_wildcards(c, s);
+			check_other_wildcards(c, s);
 	map_sort(&c->patterns);
 	for (size_t i = 0; i < c->patterns.count; i++) {
 		const struct grant *g = c->patterns.items[i].value;

@@ -136,6 +136,18 @@ write() {
 	assert_output '*'
 }
 
+@test "a star that is part of a name still works as one" {
+	write 'a**b' "$HOME/notes/one"
+	profile unselected 'hide = ["{target}/**.pem"]'
+	profile p 'ro = ["~/notes:/n*"]' 'files = [{ at = "/f*", text = "made\n" }]' \
+		'symlink = [{ at = "/l*", target = "/f*" }]'
+	profile hides 'hide = ["{target}/a**b"]'
+	run snug -p p . -- cat '/l*' 'a**b' '/n*/one'
+	assert_output $'made\na**b\n'"$HOME/notes/one"
+	run snug -p p,hides . -- cat '/l*' 'a**b'
+	assert_output made
+}
+
 @test "the wildcards of other tools are pointed out" {
 	profile p 'hide = ["{target}/**.pem"]'
 	run snugc -p p .
