@@ -33,7 +33,7 @@ static bool swap(struct record *record, const struct step *step)
 
 	if (!tree_swap(step->stage, step->path, temporary))
 		return record_fail(record, step->stage, step->path, NULL);
-	if (fingerprints_match(tree_fingerprint(step->stage, temporary), step->before))
+	if (fingerprints_match(step_fingerprint(step, temporary), step->before))
 		return true;
 	tree_swap(step->stage, step->path, temporary);
 	return record_fail(record, step->stage, step->path, CHANGED_MEANWHILE);
@@ -44,7 +44,7 @@ static bool touch(struct record *record, struct step *step)
 {
 	if (!tree_set_time(step->stage, step->path, step->new_time))
 		return true;
-	step->after = tree_fingerprint(step->stage, step->path);
+	step->after = step_fingerprint(step, step->path);
 	return record_log(record, step);
 }
 
@@ -147,7 +147,7 @@ bool apply_can_take_back(const struct step *step)
 
 	if (step->kind != STEP_SWAP)
 		return true;
-	now = tree_fingerprint(step->stage, step->path);
+	now = step_fingerprint(step, step->path);
 	if (is_nothing(now))
 		return !step->old.mode || has_directory_above(step);
 	return fingerprints_match(now, step->after) || fingerprints_match(now, step->before);
@@ -191,7 +191,7 @@ static bool take_swap_back(struct record *record, const struct step *step, bool 
 	    !version_read(record->directory, name, &in_record) ||
 	    !tree_version(step->stage, HOST, temporary, &beside))
 		return false;
-	now = tree_fingerprint(step->stage, step->path);
+	now = step_fingerprint(step, step->path);
 	is_beside = step->old.mode && beside.mode && beside.inode == step->old.inode;
 	is_ours = fingerprints_match(now, step->after);
 	if (!step->old.mode) {
@@ -214,8 +214,7 @@ bool apply_take_back(struct record *record, const struct step *step, bool *kept)
 	if (step->kind == STEP_SWAP)
 		return take_swap_back(record, step, kept);
 	if (step->kind == STEP_TOUCH)
-		return !fingerprints_match(tree_fingerprint(step->stage, step->path),
-					   step->after) ||
+		return !fingerprints_match(step_fingerprint(step, step->path), step->after) ||
 		       tree_set_time(step->stage, step->path, step->old.modified);
 	return tree_version(step->stage, HOST, step->path, &now) &&
 	       (!S_ISDIR(now.mode) || (now.mode & 0777) != step->new_mode ||

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "compiler/report/output.h"
 #include "executor/lib/store/workspace.h"
 
 /* One stage, and what the user asked of it. The reviews of a workspace share their sets. */
@@ -23,6 +24,7 @@ struct session {
 	struct review request; /* what each review starts as */
 	struct review *reviews;
 	size_t count;
+	struct git_changes *git; /* see git/git.h */
 };
 
 #define FOR_REVIEWS(review, session)                                                               \
@@ -40,6 +42,7 @@ void session_open_tops(const struct session *session, struct stage *stage);
 
 /* actions.c. Each needs the lock and a scan, and does all that it has chosen or nothing. */
 void action_apply(struct session *session);
+void action_branch(struct session *session, const char *branch);
 void action_discard(struct session *session);
 /* Drops all changes and all records for good. It needs no scan, and no room on the disk. */
 void action_forget(struct session *session);
@@ -86,7 +89,7 @@ void choose_to_discard(struct review *review);
 void changes_find_renames(struct review *review);
 
 /* merge.c. Turns each conflict that git can merge into a change that is `merged`. */
-void changes_merge(struct review *review);
+void changes_merge(struct review *review, struct git_changes *git);
 
 /* versions.c. These set errno when they fail, to EFBIG past `limit`. Free the content. */
 /* What one side has at this path: a file's content, or a link's target. */
@@ -98,9 +101,12 @@ bool change_read_base(struct review *review, const struct change *change, mode_t
 
 /* list.c. Prints the chosen changes, or with an array adds them to that. */
 void changes_list(const struct review *review, json_t *array);
+void list_remark(enum style style, const char *text);
 
 /* patch.c. Prints the chosen changes in git's format. */
 void changes_diff(struct review *review);
+/* Prints whole lines of untrusted text, each behind "# ". */
+void patch_comment(const char *text, size_t length);
 
 /* hunks.c. Writes the "@@" hunks that turn one text into the other. */
 void hunks_write(FILE *out, struct bytes old, struct bytes new);

@@ -1,11 +1,10 @@
-/* Copying one open file to another: its content, and who may use it. */
+/* Copying from one open file to another who may use it. */
 #include <endian.h>
 #include <errno.h>
 #include <linux/limits.h>
 #include <linux/posix_acl.h>
 #include <linux/posix_acl_xattr.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -13,19 +12,6 @@
 
 #define ACCESS_ACL "system.posix_acl_access"
 #define DEFAULT_ACL "system.posix_acl_default"
-
-bool file_copy_content(int from, int to, off_t size)
-{
-	for (off_t at = 0, end; (at = lseek(from, at, SEEK_DATA)) >= 0;) {
-		end = lseek(from, at, SEEK_HOLE);
-		if (end < 0 || lseek(to, at, SEEK_SET) < 0)
-			return false;
-		while (at < end)
-			if (sendfile(to, from, &at, (size_t)(end - at)) <= 0)
-				return false;
-	}
-	return errno == ENXIO && ftruncate(to, size) == 0;
-}
 
 mode_t file_mode_without_acl(int fd, mode_t mode)
 {

@@ -46,7 +46,7 @@ static json_t *change_json(const struct review *review, const struct change *c, 
 			 source ? output_string(source) : NULL, "unreadable", c->trouble);
 }
 
-static void remark(enum style style, const char *text)
+void list_remark(enum style style, const char *text)
 {
 	AUTO_FREE char *enclosed = format("(%s)", text);
 
@@ -59,7 +59,7 @@ static void remark_rename(const struct review *review, const struct change *sour
 	AUTO_FREE char *shown = change_shown(review, source);
 	AUTO_FREE char *text = format("renamed from %s", shown);
 
-	remark(STYLE_DIM, text);
+	list_remark(STYLE_DIM, text);
 }
 
 static void print_remarks(const struct review *review, const struct change *c)
@@ -74,15 +74,15 @@ static void print_remarks(const struct review *review, const struct change *c)
 	else if (new && !S_ISREG(new) && !S_ISDIR(new))
 		detail = format("a %s", type_name(new));
 	if (detail)
-		remark(STYLE_DIM, detail);
+		list_remark(STYLE_DIM, detail);
 	if (c->renamed_from)
 		remark_rename(review, c->renamed_from);
 	if (c->merged)
-		remark(STYLE_DIM, "merged with the host's edit");
+		list_remark(STYLE_DIM, "merged with the host's edit");
 	if (c->held)
-		remark(STYLE_YELLOW, "held back until it is named");
+		list_remark(STYLE_YELLOW, "held back until it is named");
 	if (c->conflict)
-		remark(STYLE_RED, "conflict: the host changed it too");
+		list_remark(STYLE_RED, "conflict: the host changed it too");
 	if (c->trouble)
 		printf("  (not read: %s)", c->trouble);
 }

@@ -1,9 +1,8 @@
 /* Where both sides edited a text file and its base is known, `git merge-file` has the last word. */
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-#include "compiler/changes/changes.h"
+#include "compiler/changes/git/run.h"
 #include "executor/lib/host/hostprog.h"
 
 #define MAX_MERGED_BYTES ((size_t)8 << 20)
@@ -14,15 +13,6 @@ static char *name_for_child(int fd)
 	AUTO_FREE char *self = realpath("/proc/self", NULL);
 
 	return format("%s/fd/%d", self ? self : "/proc/self", fd);
-}
-
-static int memory_file(struct bytes content)
-{
-	int fd = memfd_create("merge", MFD_CLOEXEC);
-
-	if (fd < 0 || !write_all(fd, content.data, content.length))
-		die("cannot hold a file in memory: %m");
-	return fd;
 }
 
 /* False if the edits meet, if a file is binary, or if there is no git. */
@@ -42,22 +32,35 @@ static bool merge(struct bytes host, struct bytes base, struct bytes staged, str
 	return git.status == 0;
 }
 
-static void merge_one(struct review *review, struct change *c)
+/* The file may have had edits that git did not know of, so a side that equals git's proves nothing.
+ */
+static bool find_base(struct review *review, struct git_changes *git, const struct change *c,
+		      const struct bytes sides[2], struct bytes *base)
 {
-	AUTO_BYTES struct bytes base = { 0 }, host = { 0 }, staged = { 0 };
 	mode_t mode;
 
-	c->merged = change_read_base(review, c, &mode, &base) && S_ISREG(mode) &&
-		    change_read(review, c, HOST, MAX_MERGED_BYTES, &host) &&
+	if (change_read_base(review, c, &mode, base))
+		return S_ISREG(mode);
+	return git_base_read(git, review, c, base) && !bytes_are_same(*base, sides[HOST]) &&
+	       !bytes_are_same(*base, sides[UPPER]);
+}
+
+static void merge_one(struct review *review, struct git_changes *git, struct change *c)
+{
+	AUTO_BYTES struct bytes base = { 0 }, host = { 0 }, staged = { 0 };
+
+	c->merged = change_read(review, c, HOST, MAX_MERGED_BYTES, &host) &&
 		    change_read(review, c, UPPER, MAX_MERGED_BYTES, &staged) &&
+		    find_base(review, git, c, (struct bytes[]){ [HOST] = host, [UPPER] = staged },
+			      &base) &&
 		    merge(host, base, staged, &c->merge);
 	c->conflict = !c->merged;
 }
 
-void changes_merge(struct review *review)
+void changes_merge(struct review *review, struct git_changes *git)
 {
 	for (struct change *c = review->top; c; c = change_next(c))
 		if (c->conflict && S_ISREG(c->host.mode) && S_ISREG(c->staged.mode) &&
-		    !after_dot_git(c->path))
-			merge_one(review, c);
+		    c->git == GIT_NONE)
+			merge_one(review, git, c);
 }

@@ -120,6 +120,11 @@ static void show(const char *prefix, const char *text, size_t length)
 	}
 }
 
+void patch_comment(const char *text, size_t length)
+{
+	show("# ", text, length);
+}
+
 static void print_patch(const struct review *review, const char *path, struct blob old,
 			struct blob new, bool comment)
 {
@@ -186,7 +191,7 @@ static void diff_one(struct review *review, const struct change *c, const char *
 {
 	AUTO_FREE char *shown = change_shown(review, c);
 	AUTO_FREE char *path = format("%s%s", shown[0] == '/' ? "" : prefix, shown);
-	bool comment = shown[0] == '/' || after_dot_git(shown);
+	bool comment = shown[0] == '/' || c->git != GIT_NONE;
 	struct blob old = { 0 }, new = { 0 };
 
 	if (c->trouble)
@@ -218,9 +223,7 @@ void changes_diff(struct review *review)
 {
 	AUTO_FREE char *prefix = path_in_repository(review->target);
 
-	/* Objects, refs and the index are for git to show, once they are applied. */
 	for (const struct change *c = review->top; c; c = change_next(c))
-		if (c->chosen && c->differs && !is_special(c->staged.mode) &&
-		    (c->held || !after_dot_git(c->path)))
+		if (c->chosen && c->differs && !is_special(c->staged.mode))
 			diff_one(review, c, prefix);
 }

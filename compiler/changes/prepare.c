@@ -151,16 +151,16 @@ static bool prepare_swap(struct builder *b, const struct change *c)
 	struct step *step = add_step(b, STEP_SWAP, c);
 	AUTO_FREE char *temporary = step_temporary_path(b->record, step);
 
-	step->before = tree_fingerprint(step->stage, c->path);
+	step->before = step_fingerprint(step, c->path);
 	if (!is_as_scanned(step->stage, c))
 		return record_fail(b->record, step->stage, c->path, CHANGED_MEANWHILE);
 	if (c->staged.mode && (!record_log(b->record, step) || !build_beside(b, c, temporary)))
 		return false;
-	step->after = tree_fingerprint(step->stage, temporary);
+	step->after = step_fingerprint(step, temporary);
 	/* Undo must be able to tell the two apart. */
 	if (fingerprints_match(step->before, step->after) &&
 	    tree_set_time(step->stage, temporary, timetable_end(&b->times)))
-		step->after = tree_fingerprint(step->stage, temporary);
+		step->after = step_fingerprint(step, temporary);
 	return record_log(b->record, step);
 }
 

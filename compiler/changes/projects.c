@@ -7,6 +7,7 @@
 #include "compiler/changes/record.h"
 #include "compiler/report/output.h"
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/store/gitdir.h"
 #include "executor/lib/util/entries.h"
 
 /* `name` is "" for a target's own workspace. */
@@ -64,9 +65,11 @@ static size_t count_changes(struct session *session)
 	size_t count = 0;
 
 	session_scan(session);
-	FOR_REVIEWS(review, session)
-	for (const struct change *c = review->top; c; c = change_next(c))
-		count += c->differs;
+	FOR_REVIEWS (review, session) {
+		count += git_count_waiting(review->stage, review->top);
+		for (const struct change *c = review->top; c; c = change_next(c))
+			count += c->differs;
+	}
 	return count;
 }
 

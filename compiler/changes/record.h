@@ -10,7 +10,7 @@
 #ifndef SNUG_CHANGES_RECORD_H
 #define SNUG_CHANGES_RECORD_H
 
-#include "compiler/changes/changes.h"
+#include "compiler/changes/git/git.h"
 
 /* Tells whether an entry, with all below it, has changed. */
 struct fingerprint {
@@ -78,6 +78,11 @@ char *step_kept_path(const struct record *record, const struct step *step);
 /* The path beside a step's own that holds first the new entry, and after the swap the old one. */
 char *step_temporary_path(const struct record *record, const struct step *step);
 
+static inline struct git_record record_for_git(const struct record *record)
+{
+	return (struct git_record){ record->path, record->target };
+}
+
 /* times.c */
 struct timetable {
 	const struct stage *stage;
@@ -119,8 +124,8 @@ void restage_root(const struct record *record, const char *target, struct stage 
 bool restage_bases(struct stage *stage, const struct stage *saved);
 
 /* trees.c. These take paths from a side's top, follow no link, and set errno when they fail. */
-/* NO_ENTRY for an absent path, and NOT_KNOWN if it cannot be read. */
-struct fingerprint tree_fingerprint(struct stage *stage, const char *path);
+/* Of the step's entry, which is at `path`. NO_ENTRY if it is absent, NOT_KNOWN if unreadable. */
+struct fingerprint step_fingerprint(const struct step *step, const char *path);
 bool fingerprints_match(struct fingerprint one, struct fingerprint other);
 bool tree_version(struct stage *stage, enum side side, const char *path, struct version *version);
 /* Copies an entry with all below it, its times and its attributes, to `name` in `to`. */
@@ -135,8 +140,6 @@ bool tree_set_mode(struct stage *stage, const char *path, mode_t mode);
 bool tree_set_time(struct stage *stage, const char *path, struct timespec time);
 
 /* files.c */
-/* Holes stay holes, so that a sparse file costs the host no more than it cost the sandbox. */
-bool file_copy_content(int from, int to, off_t size);
 /* Gives `to` the group, the extended attributes and the ACL of `from`, and then `mode`. */
 bool file_copy_access(int from, int to, mode_t mode);
 /* `mode`, less what the ACL of `fd` denies anybody. It is for a copy that will not have that ACL.

@@ -50,7 +50,7 @@ static void hash_start(crypto_generichash_state *hash, int parent, const char *n
 
 /* A directory's own time moves with each temporary file in it, so it does not count. */
 static bool hash_entry(struct stage *stage, crypto_generichash_state *hash, int parent,
-		       const char *path, int depth)
+		       const char *path, int depth, bool in_git)
 {
 	AUTO_FREE const char **names = NULL;
 	json_auto_t *entries = NULL;
@@ -75,14 +75,19 @@ static bool hash_entry(struct stage *stage, crypto_generichash_state *hash, int 
 	for (const char **name = names; *name; name++) {
 		AUTO_FREE char *below = format("%s/%s", path, *name);
 
-		if (!hash_entry(stage, hash, inside, below, depth + 1))
+		/* What git keeps there is judged by what it says. */
+		if (in_git && git_made_entry(inside, *name))
+			continue;
+		if (!hash_entry(stage, hash, inside, below, depth + 1,
+				in_git || after_dot_git(*name)))
 			return false;
 	}
 	return entries;
 }
 
-struct fingerprint tree_fingerprint(struct stage *stage, const char *path)
+struct fingerprint step_fingerprint(const struct step *step, const char *path)
 {
+	struct stage *stage = step->stage;
 	unsigned char digest[FINGERPRINT_BYTES];
 	struct fingerprint fingerprint;
 	crypto_generichash_state hash;
@@ -95,7 +100,8 @@ struct fingerprint tree_fingerprint(struct stage *stage, const char *path)
 		return NO_ENTRY;
 	parent = stage_open_parent(stage, HOST, path, 0);
 	crypto_generichash_init(&hash, NULL, 0, sizeof(digest));
-	if (!finished(stage, parent >= 0 && hash_entry(stage, &hash, parent, path, 0)))
+	if (!finished(stage, parent >= 0 && hash_entry(stage, &hash, parent, path, 0,
+						       after_dot_git(step->path))))
 		return NOT_KNOWN;
 	crypto_generichash_final(&hash, digest, sizeof(digest));
 	sodium_bin2hex(fingerprint.text, sizeof(fingerprint.text), digest, sizeof(digest));

@@ -83,6 +83,8 @@ static void take_step_back(struct reversal *r, const struct step *step)
 static void take_back(struct reversal *r)
 {
 	struct workspace *workspace = &r->session->workspace;
+	struct git_record git = record_for_git(&r->record);
+	bool git_is_back = git_undo_host(git);
 
 	for (size_t i = r->record.count; i-- > 0;)
 		take_step_back(r, r->record.steps[i]);
@@ -91,6 +93,10 @@ static void take_back(struct reversal *r)
 			die("cannot write %s/ledger: %m; nothing is lost, so make room there and run "
 			    "`snugc changes`",
 			    workspace->stages[i].store);
+	/* On a full disk, taking the files back has made room. */
+	if ((!git_is_back && !git_undo_host(git)) || !git_undo_staged(git))
+		die("cannot put git's refs back: %s; nothing is lost, so mend that and run `snugc changes`",
+		    git_failure());
 	for (size_t i = 0; i < workspace->count; i++)
 		if (r->saved[i].root)
 			note_bases(&workspace->stages[i]);
@@ -126,8 +132,10 @@ static char *obstacle(struct reversal *r, const struct step *step)
 
 static bool can_take_back(struct reversal *r)
 {
-	bool possible = true;
+	bool possible = git_can_undo(record_for_git(&r->record));
 
+	if (!possible)
+		warning("the last %s is not undone: %s", r->record.action, git_failure());
 	for (size_t i = 0; i < r->record.count; i++) {
 		const struct step *step = r->record.steps[i];
 		AUTO_FREE char *why = obstacle(r, step);

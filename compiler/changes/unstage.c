@@ -21,7 +21,7 @@ static bool all_settled(const struct change *c)
 	FOR_CHILDREN (child, c)
 		if (!all_settled(child))
 			return false;
-	return c->done || !c->differs;
+	return c->done || (!c->differs && c->git != GIT_DATA);
 }
 
 static bool any_settled_below(const struct change *c)

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compiler/changes/changes.h"
+#include "compiler/changes/git/git.h"
 #include "compiler/cli/cli.h"
 #include "compiler/report/output.h"
 #include "executor/lib/host/hostprog.h"
@@ -17,7 +17,7 @@ static const char *const action_names[] = { "list", "diff", "apply", "discard", 
 
 struct job {
 	enum action action;
-	const char *directory, *name;
+	const char *directory, *name, *branch;
 	bool all, no_undo;
 	json_t *variables;
 	json_t *listed;	 /* with --json */
@@ -39,6 +39,8 @@ static void check_command_line(const struct job *job)
 	if ((job->session.request.force && job->action != APPLY) ||
 	    (job->listed && job->action != LIST))
 		usage_error("--force goes with apply, and --json with list");
+	if (job->branch && (job->action != APPLY || job->session.request.force))
+		usage_error("--branch goes with apply, and has no conflicts for --force");
 	if (job->all && (job->action != LIST || job->directory || job->name || job->operand_count))
 		usage_error("--all lists every project, and takes nothing but --json");
 	if (job->no_undo && (job->action != DISCARD || job->operand_count))
@@ -52,9 +54,13 @@ static void check_command_line(const struct job *job)
 static void read_command_line(struct job *job, int argc, char **argv)
 {
 	static const struct option names[] = {
-		{ "all", no_argument, NULL, 'A' },	  { "force", no_argument, NULL, 'F' },
-		{ "no-undo", no_argument, NULL, 'G' },	  { "json", no_argument, NULL, 'J' },
-		{ "name", required_argument, NULL, 'N' }, { 0 },
+		{ "all", no_argument, NULL, 'A' },
+		{ "force", no_argument, NULL, 'F' },
+		{ "no-undo", no_argument, NULL, 'G' },
+		{ "json", no_argument, NULL, 'J' },
+		{ "name", required_argument, NULL, 'N' },
+		{ "branch", required_argument, NULL, 'B' },
+		{ 0 },
 	};
 	struct command_line line = { .argc = argc, .argv = argv };
 
@@ -63,6 +69,8 @@ static void read_command_line(struct job *job, int argc, char **argv)
 			job->directory = optarg;
 		else if (option == 'N')
 			job->name = optarg;
+		else if (option == 'B')
+			job->branch = optarg;
 		else if (option == 'A')
 			job->all = true;
 		else if (option == 'F')
@@ -203,11 +211,15 @@ static void show(struct job *job, json_t *writable)
 
 	if (!job->listed)
 		output_begin(writable);
-	FOR_REVIEWS(review, session)
+	FOR_REVIEWS (review, session)
+		if (job->action == LIST)
+			changes_list(review, job->listed);
+		else
+			changes_diff(review);
 	if (job->action == LIST)
-		changes_list(review, job->listed);
+		git_changes_list(session->git, job->listed);
 	else
-		changes_diff(review);
+		git_changes_diff(session->git);
 	if (job->listed)
 		output_json(json_pack("{so so}", "target", output_string(session->request.target),
 				      "changes", job->listed));
@@ -221,17 +233,21 @@ static void review_changes(struct job *job, json_t *writable)
 
 	session->request.on_terminal = output_is_terminal();
 	session_scan(session);
-	FOR_REVIEWS(review, session)
-	if (job->action != DISCARD && !review->force)
-		changes_merge(review);
-	if (job->action == APPLY)
+	session->git = git_changes_open(session->reviews, session->count);
+	FOR_REVIEWS (review, session)
+		if (job->action != DISCARD && !review->force && !job->branch)
+			changes_merge(review, session->git);
+	if (job->branch)
+		action_branch(session, job->branch);
+	else if (job->action == APPLY)
 		action_apply(session);
 	else if (job->action == DISCARD)
 		action_discard(session);
 	else
 		show(job, writable);
-	FOR_REVIEWS(review, session)
-	session->request.incomplete = session->request.incomplete || review->incomplete;
+	git_changes_close(session->git);
+	FOR_REVIEWS (review, session)
+		session->request.incomplete = session->request.incomplete || review->incomplete;
 }
 
 static void report_unmatched(struct review *request)

@@ -27,7 +27,7 @@ _snug_verb() {
 	'') options="$select -o --name --portable --key --run --explain --dry-run --plan --json --version"
 		((count > 1)) || actions=$verbs ;;
 	allow) files=-f ;;
-	changes) options='-C --json --force --name --all --no-undo' actions='list diff apply discard undo recover' files=-f ;;
+	changes) options='-C --json --force --branch --name --all --no-undo' actions='list diff apply discard undo recover' files=-f ;;
 	check) options="$select --json" files=-f ;;
 	config | doctor) options='--json' files='' ;;
 	diff) options='--json --markdown' files=-f ;;

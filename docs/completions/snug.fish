@@ -79,6 +79,7 @@ for program in snug snugc
     $c -n '__snug_verb changes' -l all -d 'every project'
     $c -n '__snug_verb changes' -l no-undo -d 'discard for good'
     $c -n '__snug_verb changes' -l force -d 'overwrite what the host has changed'
+    $c -n '__snug_verb changes' -l branch -x -d 'apply as commits on a new branch'
     $c -n '__snug_verb engine' -l all -d 'every store'
     $c -n '__snug_verb guard' -l accept -d 'acknowledge the findings'
     $c -n '__snug_verb fix' -s w -d 'make the changes'

@@ -64,6 +64,7 @@ _snug() {
 	ask | proxy) _arguments ': :' ':directory:_files -/' ;;
 	changes)
 		_arguments $json '--force[overwrite what the host has changed]' '-C[the target]:directory:_files -/' \
+			'--branch[apply as commits on a new branch]:branch:' \
 			'--name[the changes of the runs with this name]:name:' '--all[every project]' \
 			'--no-undo[discard for good]' \
 			': :' ':action:(list diff apply discard undo recover)' '*:file:_files'

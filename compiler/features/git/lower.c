@@ -6,6 +6,7 @@
 
 #include "compiler/features/git/git.h"
 #include "compiler/features/identity/identity.h"
+#include "compiler/features/review/review.h"
 #include "compiler/lower/tools.h"
 #include "executor/lib/plan/variables.h"
 
@@ -14,10 +15,12 @@
 static void add(struct compiler *c, const char *kind, const char *at, const char *note)
 {
 	const struct setting *git = settings(c, "git");
+	json_t *more = strcmp(kind, "staged") == 0 ? stage_members(c, at) : json_object();
 
+	json_object_set_new(more, "note", json_string(note));
 	grant_add(c, &(struct grant){ .kind = kind,
 				      .at = at,
-				      .more = json_pack("{ss}", "note", note),
+				      .more = more,
 				      .from = git->from,
 				      .where = git->at,
 				      .optional = true });
@@ -30,13 +33,14 @@ static bool decided_as(struct compiler *c, const char *at, const char *kind)
 	return deciding && grant_is(deciding, kind);
 }
 
-/* Changes that wait for review must not reach the repository at once, so `staged` gives "ro". */
 static const char *no_wider_than_target(struct compiler *c, const char *common)
 {
 	if (decided_as(c, common, "protect"))
 		return "ro";
 	if (decided_as(c, DOT_GIT, "rw"))
 		return "rw";
+	if (decided_as(c, DOT_GIT, "staged"))
+		return "staged";
 	return decided_as(c, DOT_GIT, "overlay") ? "overlay" : "ro";
 }
 

@@ -7,7 +7,7 @@
 #include "executor/lib/plan/variables.h"
 
 /* By the path and not its spelling, so that every plan for a target finds the same changes. */
-static json_t *stage_members(struct compiler *c, const char *at)
+json_t *stage_members(struct compiler *c, const char *at)
 {
 	AUTO_FREE char *hash =
 		sha256_hex(c->request.portable ? at : template_for(c, on_host(c, at)));

@@ -10,4 +10,7 @@ extern const struct key review_keys[];
 lowering_step lower_review, lower_watch;
 describer describe_review;
 
+/* What a `staged` grant of this path has beside its kind. */
+json_t *stage_members(struct compiler *c, const char *at);
+
 #endif

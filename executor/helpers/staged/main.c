@@ -8,6 +8,7 @@
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/service/confine.h"
 #include "executor/lib/service/service.h"
+#include "executor/lib/store/gitdir.h"
 #include "executor/lib/store/workspace.h"
 #include "executor/lib/util/entries.h"
 
@@ -100,15 +101,18 @@ static void take(struct service *service, struct stage *stage, json_t *mount)
 		    named, root, stage->root);
 	stage_open_tops(stage);
 	watch_paths(service, stage);
+	git_freeze(stage, variable(service->variables, "target"));
 	service_give_store(service, at, store);
 }
 
 static void allow_access(struct stage *stage)
 {
 	AUTO_FREE char *upper = format("%s/upper", stage->store);
+	AUTO_FREE char *bases = format("%s/" GIT_BASES, stage->store);
 
 	confine_allow_reading(stage->root);
 	confine_allow_removing(upper);
+	confine_allow_removing(bases);
 	stage->confined = true;
 }
 
@@ -121,6 +125,8 @@ static void drop_copies(struct stage *stage, const struct change *directory, int
 	FOR_CHILDREN (c, directory) {
 		bool is_directory = S_ISDIR(c->staged.mode);
 
+		if (c->git == GIT_DATA)
+			continue;
 		if (is_directory && !c->covers) {
 			AUTO_CLOSE int inside = openat(upper, c->name, DIRECTORY_FLAGS);
 
@@ -141,6 +147,7 @@ static void finish(struct stage *stage, struct tally *tally)
 
 	/* Without these, conflicts are still found, by ctime alone. */
 	bases_note(stage, top);
+	tally->changes += git_thaw(stage, top);
 	drop_copies(stage, top, stage->top[UPPER]);
 	for (const struct change *c = top; c; c = change_next(c)) {
 		tally->changes += c->differs;

@@ -1,6 +1,7 @@
 #include "executor/lib/host/gitindex.h"
 
 #include <limits.h>
+#include <sodium.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -19,7 +20,8 @@ struct index {
 	struct reader whole;
 	size_t hash_bytes;
 	uint32_t version;
-	json_t *gitlinks;
+	json_t *gitlinks;		/* may be NULL */
+	crypto_generichash_state *hash; /* may be NULL */
 	size_t unnamed;
 	char name[PATH_MAX]; /* of the latest entry */
 	size_t name_length;
@@ -65,23 +67,33 @@ static void add_gitlink(struct index *index)
 	bytes_put(index->gitlinks, unnamed ? unnamed : index->name, json_true());
 }
 
+static void hash_entry(struct index *index, const uint32_t numbers[3], struct reader id)
+{
+	crypto_generichash_update(index->hash, (const uint8_t *)numbers, 3 * sizeof(*numbers));
+	crypto_generichash_update(index->hash, id.next, id.left);
+	crypto_generichash_update(index->hash, (const uint8_t *)index->name, index->name_length);
+}
+
 static bool read_entry(struct index *index, struct reader *reader, bool is_first)
 {
 	size_t start = reader->left, stated;
+	struct reader id;
 	uint32_t mode;
-	uint16_t flags;
+	uint16_t flags, more_flags = 0;
 
 	if (!read_bytes(reader, BEFORE_MODE_BYTES, NULL) || !read_u32(reader, &mode) ||
-	    !read_bytes(reader, AFTER_MODE_BYTES + index->hash_bytes, NULL) ||
-	    !read_u16(reader, &flags) ||
-	    (flags & HAS_MORE_FLAGS && !read_bytes(reader, sizeof(flags), NULL)) ||
+	    !read_bytes(reader, AFTER_MODE_BYTES, NULL) ||
+	    !read_bytes(reader, index->hash_bytes, &id) || !read_u16(reader, &flags) ||
+	    (flags & HAS_MORE_FLAGS && !read_u16(reader, &more_flags)) ||
 	    !read_name(index, reader, is_first))
 		return false;
 	/* git goes by the stated length, so another one would make it see other entries. */
 	stated = flags & NAME_LENGTH_MASK;
 	if (stated != index->name_length)
 		return false;
-	if ((mode & S_IFMT) == GITLINK_TYPE)
+	if (index->hash)
+		hash_entry(index, (uint32_t[]){ mode, flags, more_flags }, id);
+	if (index->gitlinks && (mode & S_IFMT) == GITLINK_TYPE)
 		add_gitlink(index);
 	return index->version == 4 ||
 	       read_bytes(reader, (8 - (start - reader->left) % 8) % 8, NULL);
@@ -133,14 +145,29 @@ static bool read_extensions(struct index *index, uint32_t entries)
 	return true;
 }
 
-bool index_gitlinks(struct reader index, size_t hash_bytes, json_t *gitlinks)
+static bool read_index(struct index *index)
 {
-	struct index state = { .whole = index, .hash_bytes = hash_bytes, .gitlinks = gitlinks };
-	struct reader signature;
+	struct reader rest = index->whole, signature;
 	uint32_t count;
 
-	return read_bytes(&index, 4, &signature) && reader_is(signature, "DIRC") &&
-	       read_u32(&index, &state.version) && state.version >= 2 && state.version <= 4 &&
-	       read_u32(&index, &count) && read_entries(&state, &index, count) &&
-	       read_extensions(&state, count);
+	return read_bytes(&rest, 4, &signature) && reader_is(signature, "DIRC") &&
+	       read_u32(&rest, &index->version) && index->version >= 2 && index->version <= 4 &&
+	       read_u32(&rest, &count) && read_entries(index, &rest, count) &&
+	       read_extensions(index, count);
+}
+
+bool index_gitlinks(struct reader index, size_t hash_bytes, json_t *gitlinks)
+{
+	return read_index(
+		&(struct index){ .whole = index, .hash_bytes = hash_bytes, .gitlinks = gitlinks });
+}
+
+bool index_digest(struct reader index, size_t hash_bytes, unsigned char *digest)
+{
+	crypto_generichash_state hash;
+
+	crypto_generichash_init(&hash, NULL, 0, crypto_generichash_BYTES);
+	return read_index(&(struct index){
+		       .whole = index, .hash_bytes = hash_bytes, .hash = &hash }) &&
+	       crypto_generichash_final(&hash, digest, crypto_generichash_BYTES) == 0;
 }

@@ -12,4 +12,10 @@
  */
 bool index_gitlinks(struct reader index, size_t hash_bytes, json_t *gitlinks);
 
+/*
+ * Hashes each entry's name, mode, id and flags, and none of its stat data, into the 32 bytes of
+ * `digest`. Returns false as index_gitlinks does.
+ */
+bool index_digest(struct reader index, size_t hash_bytes, unsigned char *digest);
+
 #endif

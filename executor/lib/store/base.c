@@ -88,7 +88,7 @@ static bool note_children(struct stage *stage, struct change *directory, int hos
 		json_object_clear(unused);
 	FOR_CHILDREN (c, directory) {
 		errno = EINTR;
-		if (stop_requested || !note(stage, c, host, unused))
+		if (stop_requested || (c->git != GIT_DATA && !note(stage, c, host, unused)))
 			return false;
 	}
 	return true;

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "executor/lib/util/entries.h"
@@ -105,6 +106,19 @@ bool content_is_same(int one, int other, off_t size)
 			return false;
 	}
 	return false;
+}
+
+bool file_copy_content(int from, int to, off_t size)
+{
+	for (off_t at = 0, end; (at = lseek(from, at, SEEK_DATA)) >= 0;) {
+		end = lseek(from, at, SEEK_HOLE);
+		if (end < 0 || lseek(to, at, SEEK_SET) < 0)
+			return false;
+		while (at < end)
+			if (sendfile(to, from, &at, (size_t)(end - at)) <= 0)
+				return false;
+	}
+	return errno == ENXIO && ftruncate(to, size) == 0;
 }
 
 bool is_mount_root(int directory)

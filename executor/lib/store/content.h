@@ -40,6 +40,8 @@ bool content_read(int parent, const char *name, mode_t mode, size_t limit, struc
 off_t content_next_block(int fd, off_t at, off_t size);
 /* Whether two files of this size hold the same bytes. Holes that both have are not read. */
 bool content_is_same(int one, int other, off_t size);
+/* Holes stay holes, so that a sparse file costs the host no more than it cost the sandbox. */
+bool file_copy_content(int from, int to, off_t size);
 bool is_mount_root(int directory);
 /* Removes an entry and all below it, at any depth and whatever its modes. False sets errno. */
 bool tree_remove(int parent, const char *name);

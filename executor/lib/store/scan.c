@@ -6,7 +6,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "executor/lib/store/stage.h"
+#include "executor/lib/store/gitdir.h"
 #include "executor/lib/util/entries.h"
 
 #define READABLE (S_IRUSR | S_IXUSR)
@@ -46,6 +46,9 @@ static void scan_entry(struct stage *stage, struct change *c, const int parents[
 	    !version_read(parents[UPPER], c->name, &c->staged))
 		c->trouble = strerror(errno);
 	c->moved = c->parent->moved;
+	change_mark_git(c, parents);
+	if (c->git == GIT_DATA)
+		return;
 	change_hold(c, parents);
 	change_judge(stage, c, parents);
 	if (!c->trouble && (S_ISDIR(c->host.mode) || S_ISDIR(c->staged.mode)))
@@ -85,7 +88,8 @@ struct change *stage_scan(struct stage *stage)
 	if (!version_read(stage->top[HOST], ".", &top->host) ||
 	    !version_read(stage->top[UPPER], ".", &top->staged))
 		top->trouble = strerror(errno);
-	else
+	change_mark_git(top, stage->top);
+	if (!top->trouble)
 		scan_children(stage, top, stage->top, 0);
 	top->differs = top->trouble;
 	journal_undo(stage);

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "executor/lib/host/watched.h"
+#include "executor/lib/store/gitdir.h"
 #include "executor/lib/util/entries.h"
 
 /* The helper of a run that was just killed may need a moment to let go. */
@@ -156,7 +157,7 @@ void stage_empty_trash(struct stage *stage)
 /* The copies are unlinked and not cut short, because an undo record may share that file. */
 void stage_clear(struct stage *stage)
 {
-	static const char *const parts[] = { "upper", "work", "git" };
+	static const char *const parts[] = { "upper", "work", GIT_BASES };
 	bool cleared = true;
 
 	for (size_t i = 0; i < ARRAY_LEN(parts); i++)

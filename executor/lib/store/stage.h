@@ -53,6 +53,15 @@ struct base {
 	bool noted; /* the ledger has it */
 };
 
+/* What a path is to git; see gitdir.h. */
+enum git_role {
+	GIT_NONE,
+	GIT_TOP,   /* a git directory */
+	GIT_DATA,  /* in one: it travels as refs and a pack, and is neither read nor copied here */
+	GIT_PLAIN, /* in one: a harmless file, or a directory on the way to one */
+	GIT_CODE,  /* in one: all else */
+};
+
 /* A path that is in the upper layer, or that something there hides. */
 struct change {
 	const char *path; /* below the root; "" for the root itself */
@@ -68,7 +77,8 @@ struct change {
 	bool conflict;	     /* the host's content is not what the sandbox started from */
 	const char *trouble; /* why what is below it could not be read */
 	bool held;	     /* the host may run it, so it is applied only when named */
-	size_t git_top;	     /* in .git: where its path within its own git directory starts */
+	enum git_role git;
+	size_t git_top; /* where its path within its own git directory starts */
 	struct change *parent, *children, *next;
 
 	/* For `snugc changes`. */

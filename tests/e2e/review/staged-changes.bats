@@ -237,8 +237,9 @@ for _ in range(2100): os.mkdir("d"); os.chdir("d")'
 		touch objects/a logs/HEAD logs/b; cd "$OLDPWD"; done'
 	snugc changes apply
 	for module in .git/modules/{plain,logs,vendor/refs}; do
-		[[ -e $module/objects/a && -e $module/logs/b ]]
-		refute test -e "$module/rebase-merge"
+		assert_equal "$(find "$module" -mindepth 1 -printf '%P\n' | sort | xargs)" 'HEAD objects'
+		snugc changes apply "$module/rebase-merge"
+		[[ -e $module/rebase-merge/git-rebase-todo ]]
 	done
 }
 
