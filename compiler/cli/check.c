@@ -10,7 +10,10 @@
 #include "compiler/report/report.h"
 #include "executor/lib/host/hostprog.h"
 
-/* "profiles" also has what the chosen ones included then, which they may no longer do. */
+/*
+ * The profiles that the user chose. The plan's "profiles" adds their includes, which may have
+ * changed.
+ */
 static json_t *own_selection(const json_t *plan)
 {
 	json_t *chosen = json_object_get(variable_entry(plan, "SNUG_PROFILES"), "from");

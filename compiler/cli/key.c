@@ -41,7 +41,7 @@ static json_t *read_list(const char *file)
 
 	if (!text && errno != ENOENT)
 		die("cannot read %s: %m; check its permissions", file);
-	/* snugx would read on past it, and a rewrite would lose the rest. */
+	/* snugx reads past a NUL, and rewriting the file here would drop what follows it. */
 	if (text && strlen(text) != length)
 		die("%s holds a NUL byte; save it as plain text in UTF-8", file);
 	for (char *rest = text, *line; (line = strsep(&rest, "\n")) && (rest || *line);) {

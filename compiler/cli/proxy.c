@@ -74,8 +74,8 @@ static void open_doors(int helper, const json_t *names)
 	loop_watch(helper, notice_end, sandbox);
 }
 
-/* Anyone can take such a name, so it counts only if this user holds it, and it is not waited on. */
-static void visit(const char *name)
+/* Any user can bind an abstract socket, so connect without blocking and check the peer's uid. */
+static void connect_to_helper(const char *name)
 {
 	int helper = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
 	struct sockaddr_un address;
@@ -108,7 +108,7 @@ int verb_proxy(int argc, char **argv)
 	prefix = doors_name_prefix(target);
 	helpers = find_helpers(prefix);
 	json_object_foreach (helpers, name, unused)
-		visit(name);
+		connect_to_helper(name);
 	if (!running) {
 		warning("no sandbox with a door runs on %s; start one whose profile has listen_names, "
 			"and then this again",

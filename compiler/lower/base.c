@@ -54,7 +54,7 @@ static void add_proc(struct compiler *c)
 
 	if (outer) {
 		grant_add(c, &(struct grant){ "ro", "/proc", .from = outer->from });
-		/* The containers that mask /proc also filter out sethostname. */
+		/* A container that masks /proc also denies sethostname, so keep its name. */
 		json_object_del(c->plan, "hostname");
 	} else {
 		add(c, "proc", "/proc", NULL);
@@ -96,7 +96,7 @@ static void add_variables(struct compiler *c)
 	for (size_t i = 0; i < ARRAY_LEN(own); i++)
 		variable_add(c, own[i][0], json_pack("{ss}", "value", own[i][1]), from_snug(),
 			     false);
-	/* Where includes add profiles, `snugc check` learns from this entry which were chosen. */
+	/* If includes added profiles, "from" lists only the chosen ones, for `snugc check`. */
 	variable_add(c, "SNUG_PROFILES", json_pack("{ss}", "value", profile_names(c)),
 		     json_array_size(c->chosen) < c->selected.count ? c->chosen : from_snug(),
 		     false);

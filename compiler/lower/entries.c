@@ -87,7 +87,9 @@ static void hide_if_listed(struct compiler *c, const char *real)
 					      .more = json_pack("{ss}", "note", "credentials") });
 }
 
-/* A store may really lie in a directory whose name has no dot. */
+/*
+ * Dotfiles are left out, but ~/.ssh may be a link into a directory that was granted. Hide it there.
+ */
 static void hide_stores(struct compiler *c)
 {
 	json_auto_t *stores = real_secret_stores(c->variables);

@@ -45,7 +45,7 @@ static bool only_builtins(const json_t *from)
 	return json_string_value(json_array_get(from, 0))[0] == '@' && last[0] == '@';
 }
 
-/* The directories that hold an entry, although none may stand at them. */
+/* The set of mount points and all their parents, each of which exists in the sandbox. */
 static json_t *parents_of_entries(struct compiler *c)
 {
 	json_t *parents = json_object();
@@ -62,7 +62,7 @@ static json_t *parents_of_entries(struct compiler *c)
 	return parents;
 }
 
-/* An empty directory does for a place to write to, and not for a place to search. */
+/* A variable must name a granted path. For a search path, an empty tmpfs does not count. */
 static void check_granted(struct compiler *c, const struct setting *s, const char *path,
 			  json_t **parents)
 {

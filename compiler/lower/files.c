@@ -17,7 +17,7 @@ static const char *reserved_directory(const char *path)
 	return NULL;
 }
 
-bool may_stand(const struct grant *grant, const char *path)
+bool is_allowed_at(const struct grant *grant, const char *path)
 {
 	const char *program = path_within(path, "/snug/bin");
 
@@ -86,9 +86,9 @@ void grant_setting(struct compiler *c, const struct setting *setting, struct gra
 {
 	const char *at = on_host(c, grant.at);
 	const char *source = shows_host(&grant) ? grant_source(c, &grant) : at;
-	const char *reserved = !may_stand(&grant, at)	    ? reserved_directory(at)
-			       : !may_stand(&grant, source) ? reserved_directory(source)
-							    : NULL;
+	const char *reserved = !is_allowed_at(&grant, at)	? reserved_directory(at)
+			       : !is_allowed_at(&grant, source) ? reserved_directory(source)
+								: NULL;
 
 	grant.from = setting->from;
 	grant.where = setting->at;
@@ -151,7 +151,7 @@ static void lower_generated(struct compiler *c)
 	}
 }
 
-/* All that the host's root owns shows as nobody's. */
+/* The accounts include nobody, because files of the host's root appear with that id. */
 static void lower_accounts(struct compiler *c, const struct setting *nss)
 {
 	static const char *const files[][3] = {

@@ -1,4 +1,4 @@
-/* Collects what is asked for at each path, and decides what stands there. */
+/* Collects what is asked for at each path, and decides which mount goes there. */
 #include "compiler/lower/grants.h"
 
 #include <stdlib.h>
@@ -43,7 +43,7 @@ void grant_add(struct compiler *c, const struct grant *grant)
 	place->rivals = copy;
 }
 
-/* Whether it can meet another kind at one path, where the one that outranks then stands. */
+/* Whether it may share a path with another kind. The kind of higher rank is then mounted. */
 static bool can_meet(const struct grant *grant)
 {
 	return grant_is(grant, "dir") || grant_is(grant, "tmpfs") || grant_is(grant, "cache") ||
@@ -84,13 +84,16 @@ static void report_clash(struct compiler *c, const struct grant *a, const struct
 	diag_note(c, b->where, "%s asks for it here, as %s", asker(b), b->kind);
 }
 
-/* "{target}/x" sorts after "{home}/app/x", and that after "/home/you/app/x". */
+/*
+ * Merges two grants for one path. It keeps the spelling that sorts last, which is the most
+ * portable: "{target}/x" over "{home}/app/x" over "/home/you/app/x".
+ */
 static void join(struct grant *winner, const struct grant *other)
 {
 	const char *at = winner->kind && strcmp(winner->at, other->at) > 0 ? winner->at : other->at;
 	bool optional = other->optional && (!winner->kind || winner->optional);
 
-	/* A tmpfs or a cache that is beaten does not make the host's path needed. */
+	/* Only a grant of the host's path decides whether that path may be absent. */
 	if (winner->kind && shows_host(winner) != shows_host(other))
 		optional = shows_host(winner) ? winner->optional : other->optional;
 	if (grant_is(winner, other->kind))

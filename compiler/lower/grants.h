@@ -10,12 +10,14 @@ struct place {
 	struct grant *rivals;
 };
 
-/* What stands at a place: a mount, then perhaps a restriction on it. `kind` is NULL for none. */
+/*
+ * What is mounted at a place: a mount, then perhaps a restriction on it. `kind` is NULL for none.
+ */
 struct verdict {
 	struct grant mount, restriction;
 };
 
-/* With `report`, rivals that cannot both be meant are an error. */
+/* With `report`, grants that conflict are reported as an error. */
 struct verdict place_decide(struct compiler *c, const struct place *place, bool report);
 /* The deepest entry strictly above `path`, which is expanded; with `content`, no restriction. */
 const struct grant *grant_above(struct compiler *c, const char *path, bool content);
@@ -24,9 +26,9 @@ bool is_restriction(const struct grant *grant);
 const char *grant_source(struct compiler *c, const struct grant *grant);
 
 /* files.c. Whether a profile may have this grant at, or from, a path of this host. */
-bool may_stand(const struct grant *grant, const char *path);
+bool is_allowed_at(const struct grant *grant, const char *path);
 
-/* sources.c. Holds the grants so far against this host, and resolves the user's links in them. */
+/* sources.c. Checks the grants so far against this host, and resolves the user's links in them. */
 void sources_check(struct compiler *c);
 /* Whether the mount can be placed: inside a directory of the host, snug creates nothing. */
 bool mount_point_exists(struct compiler *c, const struct grant *mount);

@@ -72,7 +72,7 @@ static void note_parents(struct compiler *c, struct map *pins, const char *above
 	}
 }
 
-/* The kernel guards a mount point only against those who have that mount in their namespace. */
+/* The kernel lets a process in another mount namespace rename or remove a mount point. */
 static void warn_of_nesting(struct compiler *c, const struct grant *kept)
 {
 	diag_warning(c, kept->where,
@@ -100,7 +100,7 @@ static void pin_parents(struct compiler *c)
 				     path, kept->from);
 		while (narrows(kept) && (above = grant_above(c, path, false)) &&
 		       grant_is(above, "rw")) {
-			/* What @guard protects it also watches. */
+			/* No warning for @guard's paths: it watches them too. */
 			if (must_warn && is_users_own(kept)) {
 				warn_of_nesting(c, kept);
 				must_warn = false;
@@ -123,7 +123,7 @@ static void check_target_is_seen(struct compiler *c)
 }
 
 /* The grant among `sources` in which the real `path` lies, or NULL. */
-static const struct grant *holder(const struct map *sources, const char *path)
+static const struct grant *grant_holding(const struct map *sources, const char *path)
 {
 	AUTO_FREE char *resolved = realpath(path, NULL);
 	const char *real = resolved ? resolved : path;
@@ -138,7 +138,7 @@ static const struct grant *holder(const struct map *sources, const char *path)
 static void warn_if_writable(struct compiler *c, const struct map *sources, const char *path,
 			     const char *what)
 {
-	const struct grant *g = holder(sources, path);
+	const struct grant *g = grant_holding(sources, path);
 	AUTO_FREE char *real = g ? realpath(path, NULL) : NULL;
 
 	if (!g)
@@ -160,9 +160,9 @@ static void warn_of_steering(struct compiler *c, const struct map *sources)
 	warn_if_writable(c, sources, on_host(c, "{state}"), "snug's state");
 	warn_if_writable(c, sources, on_host(c, "{config}"), "snug's settings");
 	warn_if_writable(c, sources, programs, "snug's programs");
-	if (!holder(sources, programs))
+	if (!grant_holding(sources, programs))
 		warn_if_writable(c, sources, helpers, "snug's helpers");
-	if (!holder(sources, on_host(c, "{config}")))
+	if (!grant_holding(sources, on_host(c, "{config}")))
 		warn_if_writable(c, sources, on_host(c, "{config}/profiles.d"), "your profiles");
 	json_array_foreach (c->profile_files, index, file)
 		warn_if_writable(c, sources, json_string_value(file), "a profile");
@@ -181,8 +181,11 @@ static void write_entry(struct compiler *c, const struct grant *g)
 	plan_add(c, "mounts", entry, g->from);
 }
 
-/* What lies below a mount that is left out must find its own place in the host's directory. */
-static void withdraw(struct compiler *c, const struct grant *mount)
+/*
+ * Removes a mount that was left out, so that those below it are checked against the host's
+ * directory.
+ */
+static void drop_skipped_mount(struct compiler *c, const struct grant *mount)
 {
 	const struct place *place = map_get(&c->places, on_host(c, mount->at));
 
@@ -208,10 +211,10 @@ static void write_mount(struct compiler *c, struct grant *mount, struct map *wri
 	if (!mount->kind)
 		return;
 	if (!mount_point_exists(c, mount)) {
-		withdraw(c, mount);
+		drop_skipped_mount(c, mount);
 		return;
 	}
-	/* By its spelling, so that a home that happens to lie in /tmp keeps a tmpfs of its own. */
+	/* Compare templates, so that a home that lies in /tmp keeps a tmpfs of its own. */
 	if (above && grant_is(above, "tmpfs") && path_within(mount->at, above->at))
 		*mount = (struct grant){ "dir", mount->at, .from = mount->from };
 	if (grant_is(mount, "rw"))
@@ -224,7 +227,8 @@ void lower_mounts(struct compiler *c)
 {
 	struct map spelled = { 0 }, writable = { 0 };
 
-	/* Some places come to nothing, so only a gross excess is refused before the host is asked.
+	/*
+	 * Not every place becomes a mount. Refuse twice the limit now, before any file is examined.
 	 */
 	if (is_past_limit(c, c->places.count / 2))
 		return;

@@ -1,4 +1,4 @@
-/* Holds the grants against this host, so that a mistake shows at its line and not at launch. */
+/* Checks the grants against this host, so that a mistake shows at its line and not at launch. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -56,7 +56,7 @@ static void restrict_behind_link(struct compiler *c, const struct grant *g, cons
 	struct grant behind = *g;
 
 	/* A link that loops, or that may not be followed and dangles, has no real path. */
-	if (strcmp(real, grant_source(c, g)) == 0 || !real[1] || !may_stand(g, real) ||
+	if (strcmp(real, grant_source(c, g)) == 0 || !real[1] || !is_allowed_at(g, real) ||
 	    !fits_in_plan(real, false))
 		return;
 	behind.at = template_for(c, real);
@@ -69,7 +69,7 @@ static void check_links(struct compiler *c, struct grant *g, json_t *writable)
 
 	if (!followed.real)
 		return;
-	if (!followed.refusal && !may_stand(g, followed.real)) {
+	if (!followed.refusal && !is_allowed_at(g, followed.real)) {
 		/* As when a history file is a link to /dev/null. */
 		if (link_is_seen(c, g)) {
 			g->kind = NULL;
@@ -116,7 +116,7 @@ static void check_source(struct compiler *c, const struct grant *g, const char *
 	}
 }
 
-/* The link that a portable plan would meet on this host: it would stop the run here. */
+/* Reports a grant that is a link on this host, where snugx would refuse the portable plan. */
 static void check_portable(struct compiler *c, const struct grant *g, json_t *host)
 {
 	json_t *any = c->variables;
@@ -148,7 +148,7 @@ void sources_check(struct compiler *c)
 	json_t *writable = writable_paths(c),
 	       *host = c->request.portable ? host_variables(c) : NULL;
 
-	/* Sorted, so that a grant's links are settled before those of what lies in it. */
+	/* Sorted, so that a grant's links are resolved before those of what lies in it. */
 	map_sort(&c->places);
 	for (size_t i = 0; i < c->places.count; i++) {
 		const struct place *place = c->places.items[i].value;
@@ -178,7 +178,7 @@ bool mount_point_exists(struct compiler *c, const struct grant *mount)
 			     path_within(path, on_host(c, above->at)));
 	if (!grant_is(mount, "symlink") && (c->request.portable || !is_absent(point)))
 		return true;
-	/* Where the wider grant is itself absent, the way is made on snug's own tmpfs. */
+	/* If the wider grant is absent, the mount point is made on snug's own tmpfs. */
 	if (!c->request.portable && is_absent(grant_source(c, above)))
 		return true;
 	if (mount->weak && !mount->optional && grant_is(mount, "file") &&

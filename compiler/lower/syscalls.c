@@ -64,7 +64,7 @@ static const struct call_rule {
 /* Docker denies whatever it has not listed. From 512 on, the numbers are those of the x32 ABI. */
 enum { FIRST_UNREVIEWED_CALL = 468, LAST_UNREVIEWED_CALL = 511 };
 
-/* init runs under the filter too. With these it starts a command, in a terminal, and tends it. */
+/* init runs under the filter too. It needs these to start the command and to wait for it. */
 static const char *const needed_by_init[] = {
 	"alarm",     "clone",	"close_range", "dup2",		 "dup3",    "execve", "exit_group",
 	"getitimer", "getpgid", "getpid",      "ioctl",		 "kill",    "openat", "poll",

@@ -5,8 +5,8 @@
 #include "compiler/profile/compiler.h"
 
 /*
- * diag.c. A location whose `file` is NULL is no place. A hint or a note belongs to the error or
- * warning before it. Text is escaped on output.
+ * diag.c. With NOWHERE, no file or line is shown. A hint or a note belongs to the error or warning
+ * before it. Text is escaped on output.
  */
 #define NOWHERE ((struct location){ 0 })
 #define DIAGNOSTIC __attribute__((format(printf, 3, 4)))

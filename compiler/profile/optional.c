@@ -60,7 +60,8 @@ static void mark_listed(struct compiler *c, struct profile *profile)
 
 /*
  * The path by which `optional = true` names a setting, or NULL. Every host has /usr and the target.
- * An optional restriction is skipped where it fails, so it counts only if `watch` stands behind it.
+ * An optional restriction is skipped where it fails, so only a `protect` that is also watched
+ * becomes optional.
  */
 static const char *path_if_included(const struct setting *s, const json_t *watched)
 {

@@ -168,8 +168,8 @@ void report_disagreement(struct compiler *c, const struct setting *a, const stru
 	diag_note(c, a->at, "%s says this", first_asker(a));
 }
 
-/* Which of two different values for one key and name stands. */
-static struct setting *settle(struct compiler *c, struct setting *a, struct setting *b)
+/* Chooses between two different values for one key and name, by the key's rule. */
+static struct setting *merge_values(struct compiler *c, struct setting *a, struct setting *b)
 {
 	if (a->key->rule != RULE_AGREE)
 		return (rank(b) > rank(a)) == (a->key->rule == RULE_WIDEST) ? b : a;
@@ -193,7 +193,7 @@ void resolve(struct compiler *c)
 
 		if (later && s->key->rule != RULE_UNION &&
 		    (!s->name || strcmp(s->name, later->name) == 0)) {
-			s = settle(c, s, later);
+			s = merge_values(c, s, later);
 			later = later->next;
 		}
 		s->next = later;

@@ -1,4 +1,4 @@
-/* "Did you mean": the candidate that is fewest slips of the hand away. */
+/* "Did you mean": the candidate with the smallest edit distance. */
 #include <ctype.h>
 #include <string.h>
 
@@ -16,8 +16,8 @@ static bool alike(char a, char b)
 	return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
 
-/* A slip is a letter added, dropped or changed, or two that are swapped. */
-static size_t slips(const char *a, size_t rows, const char *b, size_t columns)
+/* An edit is a letter added, dropped or changed, or two that are swapped. */
+static size_t edit_distance(const char *a, size_t rows, const char *b, size_t columns)
 {
 	size_t cost[LONGEST + 1][LONGEST + 1];
 
@@ -41,7 +41,7 @@ void guess_offer(struct guess *guess, const char *candidate)
 
 	if (length > LONGEST || other > LONGEST)
 		return;
-	distance = slips(guess->word, length, candidate, other);
+	distance = edit_distance(guess->word, length, candidate, other);
 	if (distance <= (length + 2) / 3 && distance < length &&
 	    (!guess->best || distance < guess->distance)) {
 		guess->best = candidate;

@@ -54,7 +54,7 @@ struct report *report_new(json_t *plan, json_t *variables)
 		(*describe)(report);
 	describe_services(report);
 	tell_absent(report);
-	tell_last_words(report);
+	tell_general_risks(report);
 	return report;
 }
 

@@ -99,7 +99,7 @@ void tell_environ(struct report *report);
 void tell_syscalls(struct report *report);
 void tell_exposed(struct report *report);
 void tell_absent(struct report *report);
-void tell_last_words(struct report *report);
+void tell_general_risks(struct report *report);
 /* The store of secrets ("~/.ssh") that a host path lies in, or with `or_above` holds; or NULL. */
 const char *secret_store(struct report *report, const char *path, bool or_above);
 /* Whether what is written at a host path could later run outside the sandbox. */

@@ -45,10 +45,13 @@ static bool has_pager(json_t *writable)
 
 	if (!*name)
 		return false;
-	/* Whatever a plan under review says, this may be its project. */
+	/* The current directory may be a project, whichever target the plan names. */
 	distrust_if_project(".");
 	program = host_program_find(name);
-	/* A plan can rule that program out, but cannot send the search on to another. */
+	/*
+	 * Restrict PATH only after the search, so that a plan can rule the pager out but not choose
+	 * another.
+	 */
 	host_path_restrict(writable);
 	argument = host_text_writable_path(command);
 	if (program && !argument && !host_path_is_sandboxs(program))

@@ -14,7 +14,7 @@
 #include "executor/lib/host/links.h"
 #include "executor/lib/plan/variables.h"
 
-/* Were a project's links followed, a sandbox could borrow the approval of any other file. */
+/* A project's links are not followed, or a sandbox could link to another file that is approved. */
 static const char *approved_name(struct compiler *c, const char *file)
 {
 	const char *target = variable(c->variables, "target");

@@ -132,7 +132,10 @@ static void show_node(const struct search *search, const char *program)
 	put_on_path(search, "node", node);
 }
 
-/* With no target to keep off PATH, nothing that is found there may be run. */
+/*
+ * For a portable plan. It runs no program: without a target, PATH cannot be cleared of the
+ * project's.
+ */
 static void say_if_left_out(struct compiler *c, const char *name)
 {
 	const char *program = on_path(c, name);
@@ -146,7 +149,7 @@ static void say_if_left_out(struct compiler *c, const char *name)
 		  name);
 }
 
-/* One that lies in this run's own grants is found inside without help. */
+/* Warns of a program on the writable list. One in this run's own grants is found inside anyway. */
 static void say_if_refused(struct compiler *c, const char *name)
 {
 	AUTO_FREE char *refusal = host_program_refusal(name);

@@ -99,7 +99,10 @@ static const struct own_mount {
 	{ "/var", .kind = "tmpfs" },
 };
 
-/* All count only in the engine's own user namespace. With SYS_RESOURCE it could nest another. */
+/*
+ * These apply only in the engine's user namespace. SYS_RESOURCE is left out: with it the engine
+ * could lift the limit on nested ones.
+ */
 static const char *const capabilities[] = {
 	"CAP_CHOWN",	 "CAP_DAC_OVERRIDE",	 "CAP_FOWNER",	   "CAP_FSETID", "CAP_KILL",
 	"CAP_NET_ADMIN", "CAP_NET_BIND_SERVICE", "CAP_SETFCAP",	   "CAP_SETGID", "CAP_SETPCAP",
@@ -213,7 +216,7 @@ static bool kind_is(const json_t *entry, const char *kind)
 	return strcmp(variable(entry, "kind"), kind) == 0;
 }
 
-/* A restriction is part of the mount that it lies in, and a directory is made for what it holds. */
+/* A restriction comes along with the mount around it, and a "dir" is made again where needed. */
 static bool can_be_shared(const json_t *entry)
 {
 	return !kind_is(entry, "hide") && !kind_is(entry, "protect") && !kind_is(entry, "pin") &&

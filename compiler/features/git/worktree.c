@@ -37,14 +37,14 @@ static const char *line_as_path(struct compiler *c, const char *base, const char
 	return arena_format(&c->arena, "%s/%.*s", base, length, text);
 }
 
-/* An entry that points to a directory in the target must not be bent to the target by a link. */
+/* The real path, or NULL if the way to it has a link in the target, which a sandbox can change. */
 static const char *pointed_at(struct compiler *c, const char *path)
 {
 	json_t *target = json_pack("{sb}", variable(c->variables, "target"), 1);
-	bool bent = path && has_writable_link(c, path, target);
+	bool redirected = path && has_writable_link(c, path, target);
 
 	json_decref(target);
-	return bent ? NULL : real_path(c, path);
+	return redirected ? NULL : real_path(c, path);
 }
 
 const char *worktree_of(struct compiler *c, const char *entry)

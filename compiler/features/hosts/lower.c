@@ -32,7 +32,7 @@ static void add_rules(struct compiler *c, json_t *config, const char *member, co
 		json_object_set_new(config, member, rules);
 }
 
-/* With publish, the two would pass one connection round for ever. */
+/* The gateway and a published port must not share a port: a connection would loop between them. */
 static void check_port_is_free(struct compiler *c, const struct setting *item, const char *key)
 {
 	struct host listed = host_of(item->value), taken = listed;

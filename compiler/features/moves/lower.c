@@ -1,4 +1,4 @@
-/* The kernel guards a mount point only against those who have that mount in their namespace. */
+/* A process in another mount namespace can rename a mount point. The helper `moved` notices. */
 #include "compiler/features/moves/moves.h"
 #include "executor/lib/util/json.h"
 

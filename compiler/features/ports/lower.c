@@ -1,4 +1,7 @@
-/* host_ports, publish and listen_names: single ways through the wall, in any kind of network. */
+/*
+ * host_ports, publish and listen_names: single ports into or out of the sandbox, in any kind of
+ * network.
+ */
 #include <string.h>
 
 #include "compiler/features/ports/ports.h"
@@ -52,7 +55,7 @@ static void take_ports(struct compiler *c, const struct direction *way, struct m
 	}
 }
 
-/* Such a port is no use to a server, and two of them could pass one connection round for ever. */
+/* A forward must not lead to another forward: no server could listen there, and two could loop. */
 static void refuse_chains(struct compiler *c, const struct direction *way, const struct map *taken)
 {
 	FOR_SETTINGS (item, c, way->key) {

@@ -22,7 +22,7 @@ static void print_new_link(struct door *door)
 	fflush(stdout);
 }
 
-static enum http_verdict welcome(struct http_proxy *proxy, struct door *door)
+static enum http_verdict start_session(struct http_proxy *proxy, struct door *door)
 {
 	AUTO_FREE char *headers =
 		format("Location: /\r\nCache-Control: no-store\r\n"
@@ -41,7 +41,7 @@ static enum http_verdict judge(struct http_proxy *proxy, struct http_head *reque
 	case ADMIT_PASS:
 		return request->upgrade ? HTTP_UPGRADE : HTTP_FORWARD;
 	case ADMIT_TOKEN:
-		return welcome(proxy, door);
+		return start_session(proxy, door);
 	case ADMIT_WRONG_HOST:
 		return http_refuse(proxy, 403, "this door answers only as http://%s/",
 				   door->entrance.authority);
@@ -67,7 +67,7 @@ static struct stream *connect_to_command(void *data)
 	return server;
 }
 
-static void take_visitor(int fd, void *door)
+static void accept_client(int fd, void *door)
 {
 	static const struct http_policy policy = { .request = judge,
 						   .connect = connect_to_command };
@@ -104,7 +104,7 @@ struct door *door_open(const char *name, int way)
 	snprintf(door->server.sun_path, sizeof(door->server.sun_path), "/proc/self/fd/%d", way);
 	secret_draw(door->entrance.session);
 	listen_somewhere(door);
-	loop_accept(door->listener, take_visitor, door);
+	loop_accept(door->listener, accept_client, door);
 	print_new_link(door);
 	return door;
 }

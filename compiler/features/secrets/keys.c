@@ -20,7 +20,7 @@ static bool names_headers(const json_t *headers)
 	return json_array_size(headers) > 0;
 }
 
-static const char *objection_to_secret(const json_t *secret)
+static const char *secret_fault(const json_t *secret)
 {
 	const char *placeholder = json_string_value(json_object_get(secret, "placeholder"));
 	const json_t *variable = json_object_get(secret, "from_env");
@@ -44,7 +44,7 @@ static const char *objection_to_secret(const json_t *secret)
 static json_t *read_secret(struct checker *k, const struct toml_node *node, const struct type *type)
 {
 	json_t *secret = read_table(k, node, type);
-	const char *objection = secret ? objection_to_secret(secret) : NULL;
+	const char *objection = secret ? secret_fault(secret) : NULL;
 
 	if (!objection)
 		return secret;

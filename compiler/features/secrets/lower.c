@@ -96,7 +96,7 @@ static void add_secret(struct compiler *c, json_t *entries, const char *name, js
 	variable_add(c, name, json_pack("{ss}", "service", GATEWAY), setting->from, false);
 }
 
-/* GitHub's own service has its API on further names; an Enterprise server has it on the one. */
+/* github.com and *.ghe.com serve their API on further hosts. An Enterprise server has only one. */
 static void add_gh(struct compiler *c, json_t *entries, const struct setting *gh)
 {
 	const char *name = field(gh->value, "host") ? field(gh->value, "host") : "github.com";

@@ -23,7 +23,10 @@ static void restrict_each(struct report *report, const json_t *paths, const char
 		restriction(report, kind, report_path(report, json_string_value(path)), detail);
 }
 
-/* Root is refused where /proc is left uncovered, so with the covers back nothing is lost. */
+/*
+ * Root is refused because /proc is uncovered. Dropping that rule widens nothing if /proc is
+ * covered.
+ */
 static bool root_is_harmless(struct report *other, const struct fact *fact)
 {
 	(void)fact;

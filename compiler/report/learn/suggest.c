@@ -1,4 +1,4 @@
-/* Decides which of the missed paths to suggest. The command chose them, so it may be fishing. */
+/* Decides which of the missed paths to suggest. The command chose them, and may be hostile. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,12 +11,12 @@
 
 struct learner {
 	struct report *report;
-	json_t *wanted;	  /* the host's path, to the key that would grant it */
-	json_t *glanced;  /* the set of directories that were only looked for */
-	json_t *links;	  /* a link's path, to its target */
-	json_t *programs; /* the set of binds into /snug/bin */
-	json_t *searched; /* the set of directories to put on PATH */
-	json_t *withheld; /* a path as people read it, to the reason */
+	json_t *wanted;	    /* the host's path, to the key that would grant it */
+	json_t *looked_for; /* the set of directories that were only looked for */
+	json_t *links;	    /* a link's path, to its target */
+	json_t *programs;   /* the set of binds into /snug/bin */
+	json_t *searched;   /* the set of directories to put on PATH */
+	json_t *withheld;   /* a path as people read it, to the reason */
 	json_t *builtins;
 };
 
@@ -40,7 +40,7 @@ static bool holds_snugs_own(struct report *report, const char *path)
 	return false;
 }
 
-static const char *objection(struct report *report, const char *path, bool to_write)
+static const char *reason_to_withhold(struct report *report, const char *path, bool to_write)
 {
 	if (path_within(variable(report->variables, "home"), path) || !strchr(path + 1, '/') ||
 	    (path_within(variable(report->variables, "target"), path) && !to_write))
@@ -59,13 +59,13 @@ static void withhold(struct learner *learner, const char *path, const char *reas
 }
 
 /* Whether `path` may be suggested, under its own name and under its real one. */
-static bool passes(struct learner *learner, const char *path, bool to_write, bool say_why)
+static bool may_suggest(struct learner *learner, const char *path, bool to_write, bool say_why)
 {
 	AUTO_FREE char *real = realpath(path, NULL);
-	const char *reason = objection(learner->report, path, to_write);
+	const char *reason = reason_to_withhold(learner->report, path, to_write);
 
 	if (!reason && real)
-		reason = objection(learner->report, real, to_write);
+		reason = reason_to_withhold(learner->report, real, to_write);
 	if (reason && say_why)
 		withhold(learner, path, reason);
 	return real && !reason;
@@ -87,7 +87,7 @@ static void learn_command(struct learner *learner, const char *name)
 	const char *bind = program ? bind_for_command(report, program) : NULL;
 	AUTO_FREE char *directory = format("%s", program ? program : "/");
 
-	if (!bind || !passes(learner, program, false, true))
+	if (!bind || !may_suggest(learner, program, false, true))
 		return;
 	path_go_up(directory);
 	note_builtin(learner, program);
@@ -102,9 +102,9 @@ static void want(struct learner *learner, const struct lookup *lookup, enum want
 		 bool is_directory)
 {
 	struct wish wish = wish_for(learner->report, lookup, want == WANT_WRITE);
-	bool is_glance = want == WANT_LOOK && is_directory;
+	bool only_looked_for = want == WANT_LOOK && is_directory;
 
-	if (!passes(learner, lookup->path, want == WANT_WRITE, !is_glance))
+	if (!may_suggest(learner, lookup->path, want == WANT_WRITE, !only_looked_for))
 		return;
 	if (!wish.key) {
 		withhold(learner, lookup->path, "no profile can name it");
@@ -112,8 +112,8 @@ static void want(struct learner *learner, const struct lookup *lookup, enum want
 	}
 	if (!text_is(learner->wanted, wish.path, "rw"))
 		json_object_set_new(learner->wanted, wish.path, json_string(wish.key));
-	if (is_glance)
-		json_object_set_new(learner->glanced, wish.path, json_true());
+	if (only_looked_for)
+		json_object_set_new(learner->looked_for, wish.path, json_true());
 	if (wish.link)
 		json_object_set_new(learner->links, wish.link, json_string(wish.path));
 	note_builtin(learner, lookup->path);
@@ -142,7 +142,7 @@ static void learn_path(struct learner *learner, const char *path, enum want want
 }
 
 /* A directory that was only looked for is there once anything in it is granted. */
-static void drop_glances_on_the_way(struct learner *learner)
+static void drop_implied_directories(struct learner *learner)
 {
 	json_t *paths = set_members(learner->wanted), *path;
 	size_t i;
@@ -151,7 +151,7 @@ static void drop_glances_on_the_way(struct learner *learner)
 		AUTO_FREE char *above = format("%s", json_string_value(path));
 
 		while (path_go_up(above))
-			if (json_object_get(learner->glanced, above) &&
+			if (json_object_get(learner->looked_for, above) &&
 			    text_is(learner->wanted, above, "ro"))
 				json_object_del(learner->wanted, above);
 	}
@@ -220,7 +220,7 @@ json_t *suggest(struct report *report, json_t *misses)
 	json_t *sets = json_pack("[{}{}{}{}{}{}{}]"), *code, *result;
 	const char *path;
 
-	json_unpack(sets, "[ooooooo]", &learner.wanted, &learner.glanced, &learner.links,
+	json_unpack(sets, "[ooooooo]", &learner.wanted, &learner.looked_for, &learner.links,
 		    &learner.programs, &learner.searched, &learner.withheld, &learner.builtins);
 	json_object_foreach (misses, path, code) {
 		const char *in_bin = path_within(path, "/snug/bin");
@@ -237,7 +237,7 @@ json_t *suggest(struct report *report, json_t *misses)
 				   (enum want)(json_integer_value(code) / 2),
 				   json_integer_value(code) % 2);
 	}
-	drop_glances_on_the_way(&learner);
+	drop_implied_directories(&learner);
 	result = gather(&learner);
 	json_decref(sets);
 	return result;

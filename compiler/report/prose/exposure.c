@@ -87,7 +87,7 @@ static void tell_sockets(struct report *report)
 		report_provides(report, ASSET_SSH_AGENT);
 }
 
-/* What the host runs, or takes orders from. */
+/* What the host runs, or reads as its settings. */
 static const char *const obeyed[] = {
 	"{home}/.bashrc",
 	"{home}/.profile",
@@ -141,7 +141,7 @@ static void tell_project(struct report *report)
 	bool unguarded = exposure(report, "{target}/.git/hooks") >= LEVEL_STAGE ||
 			 exposure(report, "{target}/.git/config") >= LEVEL_STAGE;
 
-	/* With these protected, a new commondir or a nested repository still brings hooks. */
+	/* Said even with @guard: a new commondir or a nested repository can bring hooks. */
 	if (level == LEVEL_WRITE)
 		report_say(
 			report, SECTION_RISKS,
@@ -198,7 +198,7 @@ void tell_absent(struct report *report)
 	lack(report, exposure(report, "/proc") == LEVEL_NONE, "your other processes");
 }
 
-void tell_last_words(struct report *report)
+void tell_general_risks(struct report *report)
 {
 	bool is_limited = json_array_size(json_object_get(report->plan, "limits")) > 0;
 

@@ -47,13 +47,13 @@ static bool matches(const char *pattern, const char *line, int flags)
 }
 
 /* An exception must fit the command as a whole: one harmless line does not excuse a script. */
-static bool excuses(const char *pattern, const char *line)
+static bool matches_whole(const char *pattern, const char *line)
 {
 	return matches(pattern, line, 0);
 }
 
 /* regexec would start afresh at each byte. Tied to the start, it makes a single pass. */
-static bool catches(const char *pattern, const char *line)
+static bool matches_anywhere(const char *pattern, const char *line)
 {
 	AUTO_FREE char *tied = format("\\`(.|\n)*(%s)", pattern);
 
@@ -85,7 +85,7 @@ static void show_question(int terminal, const char *line)
 }
 
 /* Ctrl-C and the end of the run are a no. Bytes are taken singly, to leave what is typed ahead. */
-static bool hear_yes(int terminal)
+static bool read_yes(int terminal)
 {
 	struct pollfd sources[] = { { terminal, POLLIN, 0 },
 				    { SERVICE_CONTROL_FD, POLLIN, 0 },
@@ -118,7 +118,7 @@ static void ask(const char *line, const char *pattern)
 		    "to ask on; run it from one, or add an exception to commands.allow",
 		    SHOWN_LENGTH, line, pattern);
 	show_question(terminal, line);
-	if (!hear_yes(terminal))
+	if (!read_yes(terminal))
 		die("not run");
 }
 
@@ -134,9 +134,9 @@ int main(int argc, char **argv)
 				    &question, "allow", &allow) < 0)
 		die("cannot understand the plan's commands service; compile the plan again");
 	line = command_line(&service, argv + 1);
-	denied = first_match(deny, line, catches);
-	doubted = denied ? NULL : first_match(question, line, catches);
-	if ((denied || doubted) && first_match(allow, line, excuses))
+	denied = first_match(deny, line, matches_anywhere);
+	doubted = denied ? NULL : first_match(question, line, matches_anywhere);
+	if ((denied || doubted) && first_match(allow, line, matches_whole))
 		denied = doubted = NULL;
 	if (denied)
 		die("`%.*s` is refused by the commands.deny pattern %s; to run it, add an exception "

@@ -39,7 +39,7 @@ static void add_to_loopback(const struct mnl_socket *netlink, const struct host 
 		    address->name);
 }
 
-static void furnish_loopback(const struct host_list *list)
+static void add_loopback_addresses(const struct host_list *list)
 {
 	struct mnl_socket *netlink = netlink_open(0);
 	struct host own;
@@ -97,7 +97,7 @@ void broker_run(const struct service *service, const struct host_list *addresses
 	if (may_ask)
 		asker = locate_asker(service->variables);
 	service_enter_network(service);
-	furnish_loopback(addresses);
+	add_loopback_addresses(addresses);
 	raw_socket = socket(AF_INET, SOCK_RAW | SOCKET_FLAGS, IPPROTO_TCP);
 	child_confine(CONFINE_INET | (may_ask ? CONFINE_UNIX : 0));
 	while (read(CHILD_ORDERS_FD, &request, 1) == 1) {

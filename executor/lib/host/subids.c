@@ -76,7 +76,7 @@ char *id_map_text(enum id_kind kind)
 }
 
 /* The kernel wants each line of a new map to lie within one line of its parent's. */
-static void consider(struct subids *found, enum id_kind kind, struct id_range range)
+static void note_range(struct subids *found, enum id_kind kind, struct id_range range)
 {
 	AUTO_FREE char *map = id_map_text(kind);
 	struct id_range valid, *place = &found->outside;
@@ -101,7 +101,7 @@ static void ask_directory(struct subids *found, enum id_kind kind, const char *n
 		strsep(&line, " ");
 		if (strsep(&line, " ") && line && take_number(&line, " ", &range.first) &&
 		    take_number(&line, " ", &range.count))
-			consider(found, kind, range);
+			note_range(found, kind, range);
 	}
 	free(result.output);
 	free(result.errors);
@@ -117,7 +117,7 @@ struct subids subids_find(enum id_kind kind, const char *name, uid_t uid)
 
 	for (const char *owner; !found.usable.count && (owner = subids_next(&rest, &range));)
 		if (strcmp(owner, number) == 0 || (name && strcmp(owner, name) == 0))
-			consider(&found, kind, range);
+			note_range(&found, kind, range);
 	if (name && !found.usable.count && !found.outside.count)
 		ask_directory(&found, kind, name);
 	return found;

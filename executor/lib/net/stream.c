@@ -141,7 +141,7 @@ static bool complete_connection(struct stream *stream)
 }
 
 /* Takes what read(2) would return. Returns 0 both at the end and when there is nothing yet. */
-static size_t settle_receipt(struct stream *stream, ssize_t count)
+static size_t after_read(struct stream *stream, ssize_t count)
 {
 	if (count == 0)
 		stream->ended = true;
@@ -153,7 +153,7 @@ static size_t settle_receipt(struct stream *stream, ssize_t count)
 }
 
 /* Takes what write(2) would return. */
-static size_t settle_sending(struct stream *stream, ssize_t count)
+static size_t after_write(struct stream *stream, ssize_t count)
 {
 	if (count < 0 && errno != EAGAIN)
 		break_output(stream, errno);
@@ -172,14 +172,14 @@ static size_t receive(struct stream *stream, size_t most)
 
 	if (stream->ended || stream->connecting)
 		return 0;
-	return settle_receipt(stream, stream->transport->receive(stream, scratch, length));
+	return after_read(stream, stream->transport->receive(stream, scratch, length));
 }
 
 static size_t transmit(struct stream *stream, const void *bytes, size_t length)
 {
 	if (stream->connecting)
 		return 0;
-	return settle_sending(stream, stream->transport->send(stream, bytes, length));
+	return after_write(stream, stream->transport->send(stream, bytes, length));
 }
 
 bool stream_fill(struct stream *stream, size_t limit)
@@ -263,9 +263,9 @@ static size_t splice_once(struct stream *from, struct stream *to, const int pipe
 	ssize_t moved;
 
 	if (count <= 0)
-		return settle_receipt(from, count);
+		return after_read(from, count);
 	moved = splice(pipe[0], NULL, to->fd, NULL, (size_t)count, SPLICE_F_NONBLOCK);
-	settle_sending(to, moved);
+	after_write(to, moved);
 	for (ssize_t left; moved < count && (left = read(pipe[0], scratch, sizeof(scratch))) > 0;)
 		stream_write(to, scratch, (size_t)left);
 	return (size_t)count;

@@ -46,7 +46,7 @@ static void collect(const struct pollfd *relay, pid_t command, bool out_of_time)
 }
 
 /* The sandbox can send SIGALRM too, and one that is pending swallows the kernel's. */
-static bool alarm_has_rung(void)
+static bool timer_has_expired(void)
 {
 	struct itimerval left;
 
@@ -78,7 +78,7 @@ static void end_for_time(pid_t command)
 }
 
 /* Nothing of the host's stays open here but stderr. */
-static void shed_descriptors(const struct run *run, int pty)
+static void close_host_descriptors(const struct run *run, int pty)
 {
 	if (run->terminal ? dup2(run->terminal->control, RELAY_FD) < 0 || dup2(pty, PTY_FD) < 0
 			  : close_range(STDIN_FILENO, STDOUT_FILENO, 0) < 0)
@@ -96,7 +96,7 @@ void reap(const struct run *run, pid_t command, int pty)
 	unsigned int seconds = 0;
 	json_t *limit;
 
-	shed_descriptors(run, pty);
+	close_host_descriptors(run, pty);
 	events[0].fd = signalfd(-1, &run->caught, SFD_CLOEXEC | SFD_NONBLOCK);
 	FOR_EACH (limit, member(run->plan, "limits"))
 		if (text_is(limit, "name", "timeout"))
@@ -109,7 +109,7 @@ void reap(const struct run *run, pid_t command, int pty)
 			continue;
 		if (got.ssi_signo == SIGCHLD) {
 			collect(&events[1], command, out_of_time);
-		} else if (got.ssi_signo == SIGALRM && seconds && alarm_has_rung()) {
+		} else if (got.ssi_signo == SIGALRM && seconds && timer_has_expired()) {
 			out_of_time = true;
 			end_for_time(command);
 		} else if (got.ssi_pid == 0) { /* from outside the sandbox */

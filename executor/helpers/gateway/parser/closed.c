@@ -28,7 +28,7 @@ static void note_closed_port(const struct reset *reset)
 		monitor_tell(CALL_CLOSED_PORT, &dialled);
 }
 
-static void overhear(void *unused)
+static void read_resets(void *unused)
 {
 	(void)unused;
 	for (size_t round = 0; round < RELAY_ROUNDS; round++) {
@@ -64,5 +64,5 @@ void closed_ports_watch(void)
 	if (setsockopt(resets, SOL_SOCKET, SO_ATTACH_FILTER, &filter, sizeof(filter)) < 0)
 		close_fd(&resets);
 	else
-		loop_watch(resets, overhear, NULL);
+		loop_watch(resets, read_resets, NULL);
 }
