@@ -138,3 +138,29 @@ daily_work() {
 	ENGINE+=(-p p)
 	assert_equal "$(inside "$script")" open
 }
+
+@test "a hidden file that a container moves refuses the next launch" {
+	need python3
+	echo secret >key
+	profile kept 'hide = ["{target}/key"]'
+	cat >move.py <<-'END'
+		import os, socket, subprocess
+		inner = """import os, socket
+		peer = socket.socket(socket.AF_UNIX); peer.connect(chr(0) + "move")
+		project = socket.recv_fds(peer, 1, 1)[1][0]
+		os.rename("key", "moved", src_dir_fd=project, dst_dir_fd=project)"""
+		listener = socket.socket(socket.AF_UNIX); listener.bind("\0move"); listener.listen()
+		container = subprocess.Popen("docker run --rm -v /usr:/usr:ro -v /usr/lib:/lib:ro "
+		    "-v /usr/lib64:/lib64:ro box /usr/bin/python3 -c".split() + [inner])
+		socket.send_fds(listener.accept()[0], [b"x"], [os.open(".", os.O_RDONLY)])
+		exit(container.wait())
+	END
+	ENGINE=(-p '@podman-socket,kept')
+	inside 'docker import box.tar box'
+	run inside 'python3 move.py'
+	assert_success
+	assert_contains 'the hidden path key was moved'
+	run snug -p kept . -- cat moved
+	assert_status 125
+	refute_contains secret
+}

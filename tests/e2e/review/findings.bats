@@ -169,3 +169,15 @@ f = open("lefthook.yml", "r+b"); mmap.mmap(f.fileno(), 0)[:4] = b"bbbb"; os.utim
 	refute_contains $'\e' $'\a' $'\nsnug: forged' $'\x9b'
 	assert_equal "$(snugc guard --json | jq '.findings | length')" 203
 }
+
+@test "review holds back every step of a chain of links, and a repository inside .git" {
+	git init -q . && git commit -q --allow-empty -m first
+	mkdir one two && echo fine | tee one/run two/run
+	ln -s one current && ln -s current/run middle && ln -s ../../middle .git/hooks/pre-commit
+	snug -p @target-review,@git . -- sh -ec 'ln -sfn two current; ln -sf two/run middle
+		echo changed | tee one/run plain; git init -q .git/objects/x'
+	run snugc changes apply
+	assert_equal "$(cat plain one/run | xargs)" 'changed fine'
+	assert_equal "$(readlink current middle | xargs)" 'one current/run'
+	refute test -e .git/objects/x/.git/config
+}
