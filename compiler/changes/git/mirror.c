@@ -98,7 +98,7 @@ bool skeleton_make(int directory, struct git_format wanted, bool is_linked)
 	    (!have_directory(directory, "objects") || !have_directory(directory, "refs")))
 		return false;
 	if (!wanted.reftable)
-		return have_file(directory, "HEAD", "ref: refs/heads/main\n");
+		return have_file(directory, "HEAD", NEW_HEAD "\n");
 	return have_directory(directory, "reftable") &&
 	       have_file(directory, "reftable/tables.list", "") &&
 	       have_file(directory, "HEAD", "ref: refs/heads/.invalid\n");

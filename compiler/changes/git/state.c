@@ -131,14 +131,19 @@ static bool read_refs(const struct git_place *place, json_t *state)
 	return true;
 }
 
+/* A reftable that was just made has no HEAD yet. */
 static bool read_head(const struct git_place *place, json_t *state)
 {
 	AUTO_FREE char *target = git_line(place, GIT_ARGS("symbolic-ref", "-q", "HEAD"), NO_INPUT);
-	AUTO_FREE char *value =
-		target ? format("ref: %s", target)
-		       : git_line(place, GIT_ARGS("rev-parse", "--verify", "HEAD"), NO_INPUT);
+	AUTO_FREE char *value = target ? format("ref: %s", target) : NULL;
+	AUTO_BYTES struct bytes id = { 0 };
+	size_t at = 0;
 
-	return value && put_ref(place, state, "HEAD", value);
+	if (value)
+		return put_ref(place, state, "HEAD", value);
+	return git_status(place, GIT_ARGS("rev-parse", "-q", "--verify", "HEAD"), NO_INPUT, &id) <=
+		       1 &&
+	       put_ref(place, state, "HEAD", id.length ? next_field(id, &at, '\n') : NEW_HEAD);
 }
 
 /* The list of stashes is the log of refs/stash, newest first. */

@@ -17,6 +17,7 @@
 #define STASH_PREFIX "stash/"
 #define GITLINK_MODE "160000"
 #define SYMLINK_MODE "120000"
+#define NEW_HEAD "ref: refs/heads/main"
 
 struct git_move {
 	json_t *from, *to;
