@@ -3,6 +3,7 @@
 
 #include "compiler/cli/cli.h"
 #include "compiler/profile/keys.h"
+#include "compiler/report/report.h"
 
 static const char usage[] =
 	"snug runs a command with the host's tools and one project, and nothing else.\n"
@@ -37,6 +38,8 @@ int verb_help(int argc, char **argv)
 		printf("usage: snugc %s %s\n  %s\n", verb->name, verb->arguments, verb->summary);
 	} else if (topic && strcmp(topic, "keys") == 0) {
 		list_keys();
+	} else if (topic && strcmp(topic, "schema") == 0) {
+		puts(json_dumps(plan_schema(), JSON_INDENT(2)));
 	} else if (topic) {
 		usage_error("there is no verb \"%s\"", topic);
 	} else {

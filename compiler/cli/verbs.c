@@ -28,7 +28,7 @@ const struct verb verbs[] = {
 	{ "fix", verb_fix, "[apparmor | subuid] [-w]", "show the changes that this host needs from root, or with -w make them" },
 	{ "selftest", verb_selftest, "[--json] [SELECT | PLAN]", "start a sandbox, and measure each layer from inside" },
 
-	{ "help", verb_help, "[VERB | keys]", "show this, a verb's usage, or the profile keys" },
+	{ "help", verb_help, "[VERB | keys | schema]", "show this, a verb's usage, the profile keys, or a plan's schema" },
 	{ 0 },
 };
 /* clang-format on */

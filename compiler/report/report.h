@@ -11,4 +11,7 @@ json_t *report_read_plan(const char *file);
 void report_explain(json_t *plan, bool as_json);
 void report_dry_run(json_t *plan, bool as_json);
 
+/* The JSON Schema of a plan, which the caller owns. */
+json_t *plan_schema(void);
+
 #endif

@@ -76,7 +76,7 @@ static char *member_fault(const json_t *plan, json_t *value, const struct plan_k
 	if (!json_is_array(value))
 		return bad_key("no list for", key->name);
 	if (key->type == PLAN_MOUNT && json_array_size(value) > PLAN_MAX_MOUNTS)
-		return format("is past the limit of 10,000 mounts; grant a common parent instead");
+		return format(PLAN_TOO_MANY_MOUNTS);
 	for (size_t i = 0; !fault && i < json_array_size(value); i++)
 		fault = value_fault(plan, json_array_get(value, i), key);
 	return fault;

@@ -5,6 +5,16 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
+/* Parsed, a mount takes twenty times its size. A plan has two views, and each mount a kind. */
+static bool has_far_too_many_mounts(const char *bytes)
+{
+	size_t count = 0;
+
+	for (const char *at = bytes; (at = strstr(at, "\"kind\"")); at++)
+		count++;
+	return count > 4 * PLAN_MAX_MOUNTS;
+}
+
 json_t *plan_read(int fd, const char *name)
 {
 	size_t length = 0, skip = strlen(BYTE_ORDER_MARK);
@@ -17,6 +27,8 @@ json_t *plan_read(int fd, const char *name)
 		die("%s is past the limit of 16 MiB for a plan; compile smaller profiles", name);
 	if (!bytes)
 		die("cannot read the plan %s: %m; make one with `snugc -o FILE`", name);
+	if (has_far_too_many_mounts(bytes))
+		die("%s " PLAN_TOO_MANY_MOUNTS, name);
 	if (strncmp(bytes, BYTE_ORDER_MARK, skip) != 0)
 		skip = 0;
 	plan = json_loadb(bytes + skip, length - skip, JSON_REJECT_DUPLICATES, &error);

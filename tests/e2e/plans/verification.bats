@@ -79,6 +79,19 @@ resigned() {
 	refused many.json "10,000 mounts"
 }
 
+@test "half a million mounts are refused before the plan is parsed" {
+	{
+		echo '{"snug_plan": 1, "mounts": ['
+		seq -f '{"at":"/%.0f","kind":"dir"},' 500000
+	} >unfinished.json
+	refused unfinished.json "10,000 mounts"
+}
+
+@test "the committed plan schema is the one that the table of keys gives" {
+	snugc help schema | diff "$ROOT/schema/plan.schema.json" - ||
+		fail 'run: build/bin/snugc help schema >schema/plan.schema.json'
+}
+
 @test "the reports refuse each plan whose shape snugx refuses, in the same words" {
 	local change said
 
