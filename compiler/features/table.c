@@ -11,6 +11,7 @@
 #include "compiler/features/ports/ports.h"
 #include "compiler/features/review/review.h"
 #include "compiler/features/secrets/secrets.h"
+#include "compiler/features/settings/settings.h"
 #include "compiler/features/wildcards/wildcards.h"
 #include "compiler/lower/keys.h"
 
@@ -25,6 +26,7 @@ const struct key *const key_tables[] = {
 	ports_keys,
 	identity_keys,
 	git_keys,
+	settings_keys,
 	agents_keys,
 	secrets_keys,
 	engine_keys,

@@ -76,9 +76,9 @@ static json_t *object_schema(enum plan_type type)
 
 json_t *plan_schema(void)
 {
-	json_t *schema = json_pack("{ss ss}", "$schema",
-				   "https://json-schema.org/draft/2020-12/schema", "title",
-				   "A snug plan");
+	json_t *schema =
+		json_pack("{ss ss}", "$schema", "https://json-schema.org/draft/2020-12/schema",
+			  "title", "A snug plan");
 
 	json_object_update_new(schema, object_schema(PLAN_WHOLE));
 	json_object_set_new(member(schema, "properties"), "snug_plan",

@@ -81,9 +81,11 @@ struct run {
 	int channel; /* between snugx and init */
 };
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name to declare. */
 #define FOR_EACH_HELPER(each, run)                                                                 \
 	for (struct helper *each = (run)->helpers; each < (run)->helpers + (run)->helper_count;    \
 	     each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* What passes on the channel between a process and the init that it has started. */
 enum message {

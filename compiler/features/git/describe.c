@@ -1,5 +1,6 @@
 /* Describes git's identity and directories. */
 #include "compiler/features/git/git.h"
+#include "compiler/features/settings/settings.h"
 
 static void add_fact(struct report *report, const json_t *service, enum effect effect,
 		     const char *subject, const char *detail)
@@ -46,6 +47,12 @@ static void describe_service(struct report *report, const json_t *service)
 			   name && email ? ", " : "", email ? email : "");
 	else if (extracts)
 		report_say(report, SECTION_USES, "Its git has your name and email.");
+	if (json_is_true(report_take(report, config, "settings"))) {
+		add_fact(report, service, EFFECT_GRANT, "settings",
+			 "those of the host's that are data, read at launch");
+		report_say(report, SECTION_USES, "It has your git settings, but no credential.");
+	}
+	describe_setting_choices(report, service, "git", config);
 }
 
 void describe_git(struct report *report)

@@ -1,4 +1,4 @@
-/* The host's git name, and a worktree's directory. */
+/* The host's git settings, and a worktree's directory. */
 #ifndef SNUG_FEATURE_GIT_H
 #define SNUG_FEATURE_GIT_H
 

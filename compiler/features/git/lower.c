@@ -7,6 +7,7 @@
 #include "compiler/features/git/git.h"
 #include "compiler/features/identity/identity.h"
 #include "compiler/features/review/review.h"
+#include "compiler/features/settings/settings.h"
 #include "compiler/lower/tools.h"
 #include "executor/lib/plan/variables.h"
 
@@ -161,6 +162,19 @@ static void add_account(json_t *config, const json_t *account)
 		json_object_set_new(config, "sign", json_true());
 }
 
+/* The helper fills these with the files that the host's config names, if it names any. */
+static json_t *lower_settings(struct compiler *c, json_t *config)
+{
+	static const char *const copies[] = { "/snug/git/attributes", "/snug/git/ignore",
+					      "/snug/git/message" };
+	const struct setting *git = settings(c, "git");
+
+	for (size_t i = 0; i < ARRAY_LEN(copies); i++)
+		generated_file(c, copies[i], "gitconfig", git->from, git->at);
+	json_object_set_new(config, "settings", json_true());
+	return add_setting_choices(c, "git", config);
+}
+
 void lower_git(struct compiler *c)
 {
 	const struct setting *git = settings(c, "git"), *account = settings(c, "identity.git");
@@ -175,6 +189,7 @@ void lower_git(struct compiler *c)
 			  from_union(account ? account->from : NULL, gh ? gh->from : NULL));
 	if (git) {
 		json_object_set_new(config, "extract", json_true());
+		from = from_union(from, lower_settings(c, config));
 		if (c->request.portable)
 			lower_any_repository(c);
 		else

@@ -1,5 +1,4 @@
-/* The one table of a plan's keys. check.c enforces it, and schema/plan.schema.json is made of it.
- */
+/* The one table of a plan's keys. check.c enforces it, and the plan's schema is made from it. */
 #ifndef SNUG_PLAN_SHAPE_H
 #define SNUG_PLAN_SHAPE_H
 

@@ -65,8 +65,7 @@ void services_start(struct run *run)
 
 	/* There is room for the engine's launcher, `findings`, and a sweep at each end. */
 	run->helpers = allocate(json_array_size(services) + 4, sizeof(*run->helpers));
-	/* The engine is first, and so is stopped first: containers end before their store is free.
-	 */
+	/* The engine is stopped first, so that containers end before their store is free. */
 	if (member(run->plan, "engine"))
 		run->engine = add_helper(run, json_pack("{ss}", "helper", "engine"));
 	FOR_EACH (entry, services)

@@ -31,16 +31,15 @@ email_in() {
 	snug -p @git "$1" -- git config user.email
 }
 
-@test "commits have the host's name and email, and nothing else of its config" {
+@test "commits have the host's name and email, which stay text" {
+	export GIT_CONFIG_NOSYSTEM=1
 	git config --global user.name $'A "B" \\ ; #\n[core]\npager = x'
-	git config --global credential.helper 'store-dummy'
-	git config --global alias.st '!echo dummy'
 	repository .
 
 	run snug -p @git . -- git config --global user.name
 	assert_output "$(git config user.name)"
 	run snug -p @git . -- git config --global --list --name-only
-	assert_equal "$(grep -v '^gc\.' <<<"$output")" $'user.name\nuser.email\npush.default'
+	assert_equal "$(grep -v '^gc\.' <<<"$output")" $'push.default\ninit.defaultbranch\nuser.name\nuser.email'
 	commit -p @git .
 	assert_equal "$(git log -1 --format='%s %ae')" 'inside host@example.test'
 	run snug . -- git config user.email

@@ -6,12 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "executor/helpers/gitconfig/author.h"
+#include "executor/helpers/gitconfig/gitconfig.h"
 #include "executor/helpers/gitconfig/glob.h"
 #include "executor/helpers/gitconfig/remotes.h"
 #include "executor/lib/host/hostfile.h"
 #include "executor/lib/host/hostprog.h"
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/util/json.h"
 
 #define MAX_INCLUDE_DEPTH 10
 
@@ -19,12 +20,18 @@ struct search {
 	const struct service *service;
 	const char *directory;
 	struct remote_reader remotes;
-	struct author found;
+	json_t *entries;
 };
 
-static const char *after(const char *text, const char *prefix)
+const char *after(const char *text, const char *prefix)
 {
 	return strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+static json_t *host_entry(const char *key, const char *value, const char *origin)
+{
+	return json_pack("{so so* so}", "key", json_string_nocheck(key), "value",
+			 json_string_nocheck(value), "origin", json_string_nocheck(origin));
 }
 
 /* The field after this one, in output whose fields end with NUL. */
@@ -99,24 +106,18 @@ static void include(struct search *search, const char *origin, const char *path,
 	if (fd >= 0)
 		read_config(search, file, depth + 1);
 	else if (errno != ENOENT)
-		warning("%s is not read for a name and email: %s", file, host_file_error());
+		warning("%s, a part of git's config, is not read: %s", file, host_file_error());
 }
 
 static void take_entry(struct search *search, const char *origin, const char *entry, int depth)
 {
 	AUTO_FREE char *key = format("%.*s", (int)strcspn(entry, "\n"), entry);
 	const char *value = after(entry + strlen(key), "\n");
-	char **field = strcmp(key, "user.name") == 0	? &search->found.name
-		       : strcmp(key, "user.email") == 0 ? &search->found.email
-							: NULL;
 
-	if (value && field) {
-		free(*field);
-		*field = format("%s", value);
-	} else if (value && after(key, "includeif.") &&
-		   is_included(search, origin, after(key, "includeif."))) {
+	append(search->entries, host_entry(key, value, origin));
+	if (value && after(key, "includeif.") &&
+	    is_included(search, origin, after(key, "includeif.")))
 		include(search, origin, value, depth);
-	}
 }
 
 /* Reads `file`, or with NULL the system's and the user's. */
@@ -145,19 +146,45 @@ static void read_config(struct search *search, const char *file, int depth)
 	free(list.errors);
 }
 
-struct author author_of_host(const struct service *service, const char *directory,
-			     const char *common)
+/* Inside, XDG_CONFIG_HOME is the usual one, so git's default for these two is another file. */
+static void add_default_file(struct search *search, const char *key, const char *name)
+{
+	const char *moved = getenv("XDG_CONFIG_HOME");
+	AUTO_FREE char *usual = expand(search->service->variables, "{home}/.config");
+	AUTO_FREE char *file = NULL;
+
+	if (!moved || moved[0] != '/' || strcmp(moved, usual) == 0)
+		return;
+	file = format("%s/git/%s", moved, name);
+	append(search->entries, host_entry(key, file, "/"));
+}
+
+static void add_variable(struct search *search, const char *key, const char *name)
+{
+	if (getenv(name))
+		append(search->entries, host_entry(key, getenv(name), "/"));
+}
+
+json_t *host_settings(const struct service *service, const char *directory, const char *common)
 {
 	AUTO_FREE char *config = format("%s/config", common);
 	struct search search = { .service = service,
 				 .directory = directory,
-				 .remotes = remote_reader_start(config) };
+				 .remotes = remote_reader_start(config),
+				 .entries = json_array() };
 
 	host_path_restrict(service->writable);
 	/* A hook that runs snug has the repository in this variable. /dev is never one. */
 	if (setenv("GIT_DIR", "/dev", 1) < 0)
 		die("out of memory");
+	add_default_file(&search, "core.excludesfile", "ignore");
+	add_default_file(&search, "core.attributesfile", "attributes");
+	add_variable(&search, "user.email", "EMAIL");
 	read_config(&search, NULL, 0);
+	add_variable(&search, "author.name", "GIT_AUTHOR_NAME");
+	add_variable(&search, "author.email", "GIT_AUTHOR_EMAIL");
+	add_variable(&search, "committer.name", "GIT_COMMITTER_NAME");
+	add_variable(&search, "committer.email", "GIT_COMMITTER_EMAIL");
 	remote_reader_stop(&search.remotes);
-	return search.found;
+	return search.entries;
 }

@@ -1,0 +1,64 @@
+#include "executor/lib/service/settings.h"
+
+#include <fnmatch.h>
+
+#include "executor/lib/util/buffer.h"
+#include "executor/lib/util/entries.h"
+#include "executor/lib/util/json.h"
+
+#define MOST_NAMED 8
+
+bool setting_matches(const char *pattern, const char *key)
+{
+	return fnmatch(pattern, key, FNM_CASEFOLD | FNM_NOESCAPE) == 0;
+}
+
+enum treatment setting_rule_for(const struct setting_rule *rules, const char *key)
+{
+	for (const struct setting_rule *rule = rules; rule->pattern; rule++)
+		if (setting_matches(rule->pattern, key))
+			return rule->treatment;
+	return TREAT_UNKNOWN;
+}
+
+bool setting_is_chosen(const json_t *config, const char *choice, const char *key)
+{
+	json_t *pattern;
+
+	FOR_EACH (pattern, member(config, choice)) {
+		if (!json_is_string(pattern))
+			die("`%s` must list keys; compile the plan again", choice);
+		if (setting_matches(json_string_value(pattern), key))
+			return true;
+	}
+	return false;
+}
+
+enum treatment setting_treatment(const struct setting_rule *rules, const json_t *config,
+				 const char *key)
+{
+	enum treatment usual = setting_rule_for(rules, key);
+
+	if (usual == TREAT_SECRET)
+		return usual;
+	if (setting_is_chosen(config, "omit", key))
+		return TREAT_OMITTED;
+	return setting_is_chosen(config, "carry", key) ? TREAT_CARRIED : usual;
+}
+
+void settings_announce(const char *tool, json_t *keys)
+{
+	AUTO_FREE const char **sorted = sorted_keys(keys);
+	AUTO_BUFFER struct buffer list = { 0 };
+	size_t count = json_object_size(keys);
+
+	if (count == 0)
+		return;
+	for (size_t i = 0; i < count && i < MOST_NAMED; i++)
+		buffer_format(&list, "%s\"%s:%s\"", i ? ", " : "", tool, sorted[i]);
+	if (count > MOST_NAMED)
+		buffer_format(&list, " and %zu more", count - MOST_NAMED);
+	warning("these settings of yours are left out: %s; list each in a profile's settings.carry, "
+		"or in settings.omit to hear no more of it",
+		buffer_text(&list));
+}

@@ -1,0 +1,176 @@
+#!/usr/bin/env bats
+# git inside gives the host's result, or the run says why not.
+# shellcheck disable=SC2016,SC2088 # the shell inside, or git, expands these
+load ../lib/common
+
+setup() {
+	common_setup
+	git config --global user.name 'Host Name'
+	git config --global user.email host@example.test
+	git config --global init.defaultBranch trunk
+	git init -q
+}
+
+# same_inside SCRIPT: run in a new directory, it prints the same on the host and inside.
+same_inside() {
+	local wanted
+
+	mkdir ../host ../inside
+	wanted=$(cd ../host && bash -ec "$1" 2>&1)
+	run snug -p @git ../inside -- bash -ec "$1"
+	assert_success
+	assert_output "$wanted"
+}
+
+@test "one task makes the same commits as on the host, and snug says nothing" {
+	printf '\xef\xbb\xbf.env\r\n' >~/ignored
+	echo '*.up eol=crlf' >~/attributes
+	echo 'From the template' >~/message
+	cat >>~/.gitconfig <<-'EOF'
+		[core]
+		excludesFile = ~/ignored
+		attributesFile = ~/attributes
+		autocrlf = input
+		safecrlf = false
+		[commit]
+		template = ~/message
+		gpgSign = no
+		[merge]
+		ff = false
+		[alias]
+		graph = log --format=\"%H %p %an %s\"
+		[rerere]
+		enabled
+		[trailer "a \"b\" \\ c"]
+		key = Odd
+		[pager]
+		branch = false
+	EOF
+	GIT_AUTHOR_NAME='From A Variable' same_inside '
+		export GIT_{AUTHOR,COMMITTER}_DATE="2020-01-01T00:00Z"
+		git init -q && echo dummy >.env && printf "a\r\n" | tee a >b.up
+		git add -A && GIT_EDITOR="sed -i 1s/$/!/" git commit -q
+		git switch -qc side && git commit -q --allow-empty -m side
+		git switch -q - && git merge -q --no-edit side
+		git graph && git branch && git ls-files --eol
+		git config --get-regexp "^(rerere|trailer)"'
+	assert_contains 'From A Variable From the template!' "Merge branch 'side' into trunk" eol=crlf
+	refute_contains .env
+}
+
+@test "the system's config, and the ignore file under another XDG_CONFIG_HOME, count too" {
+	mkdir -p ~/elsewhere/git
+	echo .env >~/elsewhere/git/ignore
+	git config -f ~/system pull.rebase merges
+	GIT_CONFIG_SYSTEM=~/system XDG_CONFIG_HOME=~/elsewhere same_inside \
+		'git init -q && touch .env a && git status -s && git config pull.rebase'
+	assert_output $'?? a\nmerges'
+}
+
+@test "no credential goes in, even on request" {
+	git config --global credential.helper 'store-dummy'
+	git config --global http.https://a.test/.extraHeader 'Authorization: dummy'
+	git config --global github.token dummy
+	git config --global url.https://me:dummy@mirror.test/.insteadOf https://a.test/
+	git config --global lfs.url https://dummy@lfs.test/
+	git config --global made.up value
+	profile all 'settings.carry = ["git:*"]'
+
+	run snug -p @git . -- git config --global --list
+	assert_contains url.https://mirror.test/.insteadof=https://a.test/ lfs.url=https://lfs.test/
+	refute_contains dummy made.up snug
+	run snug -p @git,all . -- git config --global --list
+	assert_contains made.up=value
+	refute_contains dummy
+}
+
+@test "a rewrite to another host holds, and one that only chooses ssh does not" {
+	git config --global url.git@a.test:.insteadOf https://a.test/
+	git config --global url.https://mirror.test/b/.insteadOf https://b.test/
+	git config --global url.https://c.test/.insteadOf c:
+	run snug -p @git . -- sh -c 'for u in https://a.test/x https://b.test/x c:x; do git ls-remote --get-url $u; done'
+	assert_output $'https://a.test/x\nhttps://mirror.test/b/x\nhttps://c.test/x'
+}
+
+@test "a setting that runs a program is announced, and both cures work" {
+	git config --global alias.hello '!echo hello'
+	git config --global filter.upper.clean 'tr a-z A-Z'
+	profile carry 'settings.carry = ["git:alias.hello", "git:filter.upper.clean"]'
+	profile omit 'settings.omit = ["git:alias.hello", "git:filter.*"]'
+
+	run snug -p @git . -- true
+	assert_contains '"git:alias.hello", "git:filter.upper.clean"' settings.carry settings.omit
+	assert_equal "${#lines[@]}" 1
+	run snug -p @git,carry . -- git hello
+	assert_output hello
+	run snug -p @git,carry,omit . -- git config --get-regexp '^(alias|filter)'
+	assert_output ''
+}
+
+@test "signing and a variable that are left out are announced, until they are off or omitted" {
+	git config --global commit.gpgSign true
+	profile omit 'settings.omit = ["git:*sign*", "git:GIT_*"]'
+	profile pass 'environ.inherit.GIT_DEFAULT_HASH = true'
+	export GIT_DEFAULT_HASH=sha256
+
+	run snug -p @git . -- true
+	assert_contains 'will not sign' identity.git.signing_key GIT_DEFAULT_HASH environ.inherit
+	run snug -p @git,omit . -- true
+	assert_output ''
+	git config --global --add commit.gpgSign false
+	run snug -p @git,pass . -- true
+	assert_output ''
+}
+
+@test "global hooks run once they are granted, and are announced until then" {
+	mkdir ~/hooks ~/scanner
+	printf '#!/bin/sh\necho the hook refuses; exit 1\n' >~/scanner/scan
+	chmod +x ~/scanner/scan
+	ln -s ~/scanner/scan ~/hooks/pre-commit
+	git config --global core.hooksPath '~/hooks'
+	profile hooks 'ro = ["~/hooks"]'
+	profile scanner 'ro = ["~/scanner"]'
+
+	run snug -p @git . -- true
+	assert_contains "without $HOME/hooks, of your core.hookspath"
+	run snug -p @git,hooks . -- true
+	assert_contains "without $HOME/scanner/scan"
+	run snug -p @git,hooks,scanner . -- git commit --allow-empty -m first
+	assert_failure
+	assert_output 'the hook refuses'
+}
+
+@test "a file that a sandbox could have chosen is not copied" {
+	mkdir ~/.ssh ~/dotfiles
+	echo dummy | tee ~/.ssh/key >~/private
+	git config -f ~/dotfiles/config core.excludesFile '~/private'
+	git config --global include.path '~/dotfiles/config'
+	run snug -p @git . -- cat /snug/git/ignore
+	assert_output dummy
+
+	snug ~/dotfiles -- ln -s ~/private link
+	run snug -p @git . -- cat /snug/git/ignore
+	assert_contains "an earlier sandbox could write $HOME/dotfiles"
+	refute_contains dummy
+	git config --global --unset include.path
+	for path in dotfiles/link .ssh/key; do
+		git config --global core.excludesFile "~/$path"
+		run snug -p @git . -- cat /snug/git/ignore
+		assert_contains "git goes without $HOME/$path"
+		refute_contains dummy
+	done
+}
+
+@test "a value that is not UTF-8 is announced, and the run goes on" {
+	git config --global alias.old $'log --grep=caf\xe9'
+	run snug -p @git . -- git config user.name
+	assert_success
+	assert_contains '"git:alias.old"' 'Host Name'
+}
+
+@test "a misspelt tool is a compile error" {
+	profile typo 'settings.carry = ["gti:core.editor"]'
+	run snugc -p typo .
+	assert_failure
+	assert_contains 'TOOL:KEY'
+}
