@@ -17,6 +17,14 @@ grants() {
 	scales 'snugx, 9,900 grants against 990' 5 snugx "$HOME/9900.json" -- true ::: snugx "$HOME/990.json" -- true
 }
 
+@test "a pattern with ** in a project of 100,000 files" {
+	mkdir -p {1..50}/{1..100}
+	printf '%s\n' {1..50}/{1..100}/{1..20} {1..50}/.env | xargs touch
+	profile p 'hide = ["{target}/**/.env"]'
+	snugc -p p -o "$HOME/plan.json"
+	compare 'a start with ** in hide, against find' 2 11 snugx "$HOME/plan.json" -- true ::: find . -name .env
+}
+
 @test "a profile file and a plan of 15 MB" {
 	for count in 14000 140000; do
 		{ echo '[profile.p.environ.set]' && seq -f "V%.0f = '$(printf '%055d' 0)'" "$count"; } >"$count.toml"

@@ -108,3 +108,24 @@ mock() {
 		zypper libjansson-devel
 	END
 }
+
+@test "lint accepts an include that points down, and none that points up or across" {
+	local file below above
+
+	while read -r file below above; do
+		mkdir -p "${file%/*}"
+		echo "#include \"$below/a.h\"" >"$file"
+		"$ROOT/.make/includes" "$file"
+		echo "#include \"$above/a.h\"" >"$file"
+		run "$ROOT/.make/includes" "$file"
+		assert_failure
+		assert_contains "$file includes $above/a.h"
+	done <<-END
+		compiler/lower/a.c compiler/profile compiler/features/git
+		compiler/cli/a.c executor/lib/store executor/snugx
+		executor/lib/plan/a.c executor/lib/util executor/lib/net
+		executor/lib/store/a.c executor/lib/host compiler/profile
+		executor/helpers/watch/a.c executor/helpers/watch executor/helpers/match
+		executor/snugx/a.c executor/lib/plan executor/lib/util/../../../grammar
+	END
+}

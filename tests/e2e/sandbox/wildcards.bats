@@ -33,6 +33,19 @@ write() {
 	assert_equal "$(cat ci/{a.sh,b.txt,new.sh} | xargs)" 'ci/a.sh new new'
 }
 
+@test "a watched pattern reports new and changed matches, and review holds them back" {
+	write a/old.mk
+	profile p 'watch = ["{target}/**/*.mk"]'
+	run snug -p p,@target-review . -- sh -c 'echo new | tee a/held.mk >a/applied'
+	run snugc changes apply
+	assert_contains a/held.mk
+	[[ -f a/applied && ! -e a/held.mk ]]
+
+	run snug -p p . -- sh -c 'mkdir b; echo new | tee a/old.mk b/new.mk >b/other'
+	assert_contains a/old.mk b/new.mk
+	refute_contains b/other
+}
+
 @test "a match cannot be brought into view for the next run" {
 	write a/b/.env other/file
 	profile p 'hide = ["{target}/a/*/.env"]'
