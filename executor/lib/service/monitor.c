@@ -158,7 +158,9 @@ struct reader monitor_start(struct service *service, const struct monitor *monit
 	if (pid < 0)
 		die("cannot start a process: %m; check `ulimit -u`");
 	close(requests[pid ? 1 : 0]);
-	close(control[pid ? 1 : 0]);
+	/* The parser keeps both ends, or it would take a killed monitor for the end of the run. */
+	if (pid > 0)
+		close(control[1]);
 	channel = requests[pid ? 0 : 1];
 	if (pid > 0)
 		run_monitor(service, &(struct parser){ monitor, pid, .control = control[0] });
