@@ -11,7 +11,7 @@
 #include "executor/lib/net/loop.h"
 #include "executor/lib/util/util.h"
 
-enum { BATCH = 64, ACCEPT_RETRY_MS = 50, LINGER_MS = 1000, SPARE_DESCRIPTORS = 8 };
+enum { BATCH = 64, ACCEPT_RETRY_MS = 50, LINGER_MS = 1000, SPARE_DESCRIPTORS = 16 };
 
 #define NEVER LLONG_MAX
 
@@ -114,12 +114,22 @@ size_t loop_descriptor_limit(void)
 	return (size_t)descriptor_limit;
 }
 
-/* A new descriptor gets the lowest free number. */
-bool loop_is_short_of_descriptors(void)
+/* The free numbers may lie anywhere in the table, so they are counted by taking them. */
+static bool is_short_of_descriptors(void)
 {
-	AUTO_CLOSE int next = dup(poller);
+	int taken[SPARE_DESCRIPTORS];
+	size_t count = 0;
 
-	return next < 0 || next >= descriptor_limit - SPARE_DESCRIPTORS;
+	while (count < SPARE_DESCRIPTORS && (taken[count] = dup(poller)) >= 0)
+		count++;
+	for (size_t i = 0; i < count; i++)
+		close(taken[i]);
+	return count < SPARE_DESCRIPTORS;
+}
+
+bool loop_make_room(void)
+{
+	return make_room && is_short_of_descriptors() && make_room();
 }
 
 void loop_when_short(bool (*release_one)(void))
@@ -143,7 +153,7 @@ static void accept_waiting(void *data)
 	for (size_t i = 0; i < BATCH && watch->accepted; i++) {
 		int fd;
 
-		if (loop_is_short_of_descriptors()) {
+		if (is_short_of_descriptors()) {
 			defer_accepting(listener);
 			return;
 		}

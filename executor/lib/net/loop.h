@@ -27,10 +27,13 @@ void loop_close(int fd);
 void loop_accept(int listener, void (*accepted)(int fd, void *data), void *data);
 
 size_t loop_descriptor_limit(void);
-/* Whether only the last few are free. No connection is accepted then, so that the others go on. */
-bool loop_is_short_of_descriptors(void);
-/* `release_one` is called when a connection waits for that reason. It returns whether it did. */
+/*
+ * While only a few descriptors are free, no connection is accepted, so that the others go on.
+ * `release_one` is called when one waits for that reason. It returns whether it did.
+ */
 void loop_when_short(bool (*release_one)(void));
+/* Calls that now, if descriptors are short. If it returns true, some are free in the next round. */
+bool loop_make_room(void);
 
 /* Serves until loop_stop, or until the descriptor given to loop_end_on is readable. */
 void loop_serve(void);

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "executor/helpers/gateway/parser/parser.h"
 #include "executor/lib/net/client.h"
@@ -18,6 +19,7 @@ struct connection {
 	enum protocol protocol;
 	int route;	/* enum route */
 	int awaited;	/* where the monitor will say whether it reached the server, or -1 */
+	int reserved;	/* keeps a descriptor free until the server is asked for */
 	bool by_sender; /* `server` is a sender */
 	bool masks;	/* TLS ends here, so that the sender can put secrets in */
 	long long deadline;
@@ -36,6 +38,7 @@ static void release(void *data)
 
 	if (connection->awaited >= 0)
 		loop_close(connection->awaited);
+	close_fd(&connection->reserved);
 	free(connection->failure);
 	free(connection);
 }
@@ -188,6 +191,7 @@ static void ask_for_server(struct connection *connection)
 
 	if (silent && matters && is_waiting(connection, CLIENTS_TURN_MS))
 		return;
+	close_fd(&connection->reserved);
 	connection->awaited = monitor_descriptor(way_out(connection), &connection->destination);
 	if (connection->awaited >= 0)
 		loop_watch(connection->awaited, advance, connection);
@@ -256,6 +260,7 @@ void connection_start(int fd, const struct host *destination)
 	connection->destination = *destination;
 	connection->route = monitor_number(CALL_ROUTE, destination);
 	connection->awaited = -1;
+	connection->reserved = dup(CHILD_CALLS_FD);
 	connection->client = client_open(fd);
 	connection->client->in_sandbox = true;
 	loop_watch(fd, advance, connection);

@@ -104,6 +104,11 @@ static void answer(struct reader message, const struct sockaddr_in *client)
 static void serve(void *data)
 {
 	(void)data;
+	/* A new name needs descriptors for its listeners. */
+	if (loop_make_room()) {
+		loop_wake(server, 0);
+		return;
+	}
 	for (size_t round = 0; round < RELAY_ROUNDS; round++) {
 		struct sockaddr_in client = { 0 };
 		socklen_t size = sizeof(client);
