@@ -8,16 +8,18 @@
 #include <string.h>
 
 #include "compiler/changes/changes.h"
+#include "compiler/changes/lines.h"
 #include "executor/lib/util/entries.h"
 
 #define MAX_READ_BYTES ((size_t)1 << 20)
-enum { MAX_COMPARISONS = 10000, DIGEST_BYTES = 16 };
+enum { MAX_LINES_COMPARED = 50000000, ALIKE_PERCENT = 50, FEW_LINES = 3, DIGEST_BYTES = 16 };
 
 /* One half of a possible rename. */
 struct half {
 	struct change *change;
-	char *key;     /* equal for equal content */
-	json_t *lines; /* a set, made when it is needed */
+	char *key;	    /* equal for equal content */
+	struct lines lines; /* made when they are needed */
+	bool is_whole;	    /* its content goes from this path, or comes to it: it is no mere edit */
 };
 
 struct halves {
@@ -66,7 +68,7 @@ static void halves_free(struct halves *halves)
 {
 	for (size_t i = 0; i < halves->count; i++) {
 		free(halves->all[i].key);
-		json_decref(halves->all[i].lines);
+		free(halves->all[i].lines.hashes);
 	}
 	free(halves->all);
 }
@@ -77,6 +79,33 @@ static bool read_half(struct review *review, const struct change *c, enum side s
 	if (side == HOST && c->conflict && base_read(review->stage, &c->base, content))
 		return true;
 	return change_read(review, c, side, MAX_READ_BYTES, content);
+}
+
+static struct lines read_lines(struct review *review, const struct change *c, enum side side)
+{
+	AUTO_BYTES struct bytes content = { 0 };
+
+	read_half(review, c, side, &content);
+	return lines_of_text(content);
+}
+
+/* A few lines are like another file's by chance, so to change them all is still an edit. */
+static bool is_rewritten(struct review *review, const struct change *c, enum side side)
+{
+	struct lines old = read_lines(review, c, HOST), new = read_lines(review, c, UPPER);
+	bool rewritten = (side == UPPER || old.count > FEW_LINES) &&
+			 lines_likeness(old, new) < ALIKE_PERCENT;
+
+	free(old.hashes);
+	free(new.hashes);
+	return rewritten;
+}
+
+static void find_whole(struct review *review, struct halves *halves)
+{
+	for (struct half *half = halves->all; half < halves->all + halves->count; half++)
+		half->is_whole = !is_same_type(half->change->host.mode, half->change->staged.mode) ||
+				 is_rewritten(review, half->change, halves->side);
 }
 
 /* A large file goes by its size and its time, which a rename keeps. */
@@ -146,86 +175,72 @@ static void pair_equal(const struct halves *going, const struct halves *coming, 
 	}
 }
 
-static json_t *lines_of(struct review *review, struct half *half, enum side side)
+static struct lines lines_of(struct review *review, struct half *half, enum side side)
 {
-	AUTO_BYTES struct bytes content = { 0 };
-
-	if (half->lines)
-		return half->lines;
-	half->lines = json_object();
-	read_half(review, half->change, side, &content);
-	for (size_t at = 0, length; at < content.length; at += length + 1) {
-		const char *end = memchr(content.data + at, '\n', content.length - at);
-
-		length = end ? (size_t)(end - content.data) - at : content.length - at;
-		if (length)
-			json_object_setn_new_nocheck(half->lines, content.data + at, length,
-						     json_true());
-	}
+	if (!half->lines.hashes)
+		half->lines = read_lines(review, half->change, side);
 	return half->lines;
 }
 
-/* Of the longer text's lines, the percentage that the other has too. */
-static size_t likeness(json_t *one, json_t *other)
+/* `budget` is how many more lines may be compared. */
+static struct change *find_most_alike(struct review *review, struct half *from,
+				      struct halves *coming, size_t *budget)
 {
-	size_t shared = 0, longer = json_object_size(one) > json_object_size(other)
-					    ? json_object_size(one)
-					    : json_object_size(other);
-	const char *line;
-	json_t *unused;
+	struct change *best = NULL;
+	size_t best_likeness = ALIKE_PERCENT - 1;
 
-	json_object_foreach (one, line, unused)
-		shared += json_object_get(other, line) != NULL;
-	return longer ? 100 * shared / longer : 0;
+	for (struct half *to = coming->all; *budget && to < coming->all + coming->count; to++) {
+		struct lines old, new;
+		size_t found, cost;
+
+		if (!to->is_whole || to->change->renamed_from || to->change == from->change)
+			continue;
+		old = lines_of(review, from, HOST);
+		new = lines_of(review, to, UPPER);
+		cost = old.count + new.count + 1;
+		*budget -= cost < *budget ? cost : *budget;
+		found = lines_likeness(old, new);
+		if (found > best_likeness) {
+			best = to->change;
+			best_likeness = found;
+		}
+	}
+	return best;
 }
 
 static void pair_similar(struct review *review, struct halves *going, struct halves *coming)
 {
-	size_t comparisons = 0;
+	size_t budget = MAX_LINES_COMPARED;
 
 	for (struct half *from = going->all; from < going->all + going->count; from++) {
-		struct change *best = NULL;
-		size_t best_likeness = 49;
+		struct change *best = from->is_whole && !from->change->renamed_to
+					      ? find_most_alike(review, from, coming, &budget)
+					      : NULL;
 
-		if (from->change->renamed_to || !is_deleted(from->change))
-			continue;
-		for (struct half *to = coming->all; to < coming->all + coming->count; to++) {
-			size_t found;
-
-			if (to->change->renamed_from || to->change->host.mode)
-				continue;
-			if (comparisons++ == MAX_COMPARISONS)
-				return;
-			found = likeness(lines_of(review, from, HOST), lines_of(review, to, UPPER));
-			if (found > best_likeness) {
-				best = to->change;
-				best_likeness = found;
-			}
-		}
 		if (best)
 			pair(from->change, best);
 	}
 }
 
-/* Most reviews have no candidate, and so need not read a file. */
-static bool may_hold_rename(const struct review *review)
+/* Most reviews have no candidate, and so need not read each new file. */
+static bool may_hold_rename(const struct halves *going, const struct halves *coming)
 {
-	for (const struct change *c = review->top; c; c = change_next(c))
-		if ((is_candidate(c, HOST) && is_deleted(c)) ||
-		    (is_candidate(c, UPPER) && c->copied_up && !c->host.mode))
+	for (size_t i = 0; i < going->count; i++)
+		if (going->all[i].is_whole)
+			return true;
+	for (size_t i = 0; i < coming->count; i++)
+		if (coming->all[i].change->copied_up && !coming->all[i].change->host.mode)
 			return true;
 	return false;
 }
 
 void changes_find_renames(struct review *review)
 {
-	struct halves going, coming;
+	struct halves going = find_halves(review, HOST), coming = find_halves(review, UPPER);
 
-	if (!may_hold_rename(review))
-		return;
-	going = find_halves(review, HOST);
-	coming = find_halves(review, UPPER);
-	if (going.count && coming.count) {
+	find_whole(review, &going);
+	if (going.count && coming.count && may_hold_rename(&going, &coming)) {
+		find_whole(review, &coming);
 		find_keys(review, &going);
 		find_keys(review, &coming);
 		pair_equal(&going, &coming, true);

@@ -98,6 +98,19 @@ load ../lib/changes
 	assert_equal "$(ls -A | xargs)" 'b edited script unrelated'
 }
 
+@test "an edited file is still renamed if its old name has new content, or its new name had some" {
+	seq 10 >log && seq 20 30 >draft && seq 40 50 >final && echo 1 >short
+	review 'mv log log.1; sed -i 1d log.1; seq 60 70 >log; sed -i 1d draft; mv draft final
+		echo 2 >short; echo 1 >copy'
+	run snugc changes apply log draft short
+	assert_status 1
+	assert_contains 'together with log.1' 'together with final'
+	assert_equal "$(head -qn 1 log draft short | xargs)" '1 20 2'
+	snugc changes apply log log.1 final
+	assert_equal "$(head -qn 1 log log.1 final | xargs)" '60 2 21'
+	[[ ! -e draft ]]
+}
+
 @test "an edit that the host makes while apply runs stops it, and nothing is applied" {
 	need strace
 	echo old | tee a z
