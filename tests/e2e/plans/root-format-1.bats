@@ -59,3 +59,41 @@ owner() {
 	run owner snugc changes
 	assert_contains .envrc 'held back'
 }
+
+# The ledger knows each file by its inode and ctime, which no archive can keep.
+renew_stamps() {
+	local ledger kind stamp path
+
+	ledger=$(grep -lzx "root $PWD" ../.local/share/snug/targets/*/staged/*/ledger)
+	cp "$ledger" "$TEST_DIR/ledger"
+	while read -rd '' kind stamp path; do
+		case $kind:$stamp in
+		base:*:*) stamp=$(stat -c %i:%.9Z "$path" | sed -E 's/\.0*(.)/.\1/') ;;
+		base:*/*) stamp=$(stat -c %i/%a "$path") ;;
+		esac
+		printf '%s\0' "$kind $stamp${path:+ $path}"
+	done <"$TEST_DIR/ledger" >"$ledger"
+}
+
+@test "commits that format 1 staged are listed and applied, beside what the host has done since" {
+	need git
+	tar -xf "$FIXTURES/commits.tar.gz" --xattrs --xattrs-include='user.*' -C /home/fixture
+	chown -hR tester: /home/fixture
+	cd ../repository
+	renew_stamps
+	owner sh -ec 'git update-ref refs/heads/mine "$(git commit-tree -p mine -m host mine:)"; git gc -q'
+	run owner snugc changes
+	assert_contains 'modified list' 'here  (renamed from moved)' refs/{heads/topic,tags/v1,stash} \
+		' second' ' third' 'pre-commit  (held back'
+	refute_contains conflict
+
+	owner snugc changes apply
+	assert_equal "$(owner git log --no-walk=unsorted --format=%s main topic v1^ mine | xargs)" \
+		'second third first host'
+	assert_equal "$(owner git status -s | xargs)" 'A indexed ?? loose'
+	owner git stash show -p | grep -x +stashed
+	owner git fsck --strict
+	[[ ! -e .git/hooks ]]
+	owner snugc changes undo
+	assert_equal "$(owner git log --format=%s main; owner git status -s)" first
+}
