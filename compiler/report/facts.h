@@ -1,6 +1,7 @@
 /*
  * What a plan means. --explain, --dry-run, diff and why are all drawn from one `struct report`,
- * and a report is drawn from a plan alone: never from profiles, never from the host.
+ * and a report is drawn from a plan alone: never from profiles, never from the host. (diff also
+ * looks at the host's links, which can only make its verdict wider.)
  *
  * The core describes every key of the plan but the services' `config`, which is left to the files
  * in features/. What none of them takes is shown raw, and any change to it counts as a widening.

@@ -25,6 +25,16 @@ mount_points() {
 	compare 'snug, compile and run' 1.25 300 snug . -- /bin/true ::: "${BWRAP[@]}" /bin/true
 }
 
+@test "a long writable list" {
+	local long=$TEST_DIR/long
+
+	cp -a "$XDG_STATE_HOME" "$long"
+	mkdir -p "$long/snug/writable"
+	printf '/srv/%032d\n' {1..20000} | xargs ln -s -t "$long/snug/writable"
+	compare 'snug, with 20,000 paths on the writable list' 1.05 300 \
+		env XDG_STATE_HOME="$long" snug . -- /bin/true ::: env snug . -- /bin/true
+}
+
 @test "1,000 grants" {
 	mkdir -p "$HOME"/many/{1..1000}
 	profile many "ro = [$(printf '"%s",' "$HOME"/many/*)]"

@@ -349,6 +349,9 @@ teardown() { engine_teardown; }
 	profile mine 'ro = ["~/bin:/usr/local/sbin"]'
 	run snug -p mine "${ENGINE[@]}" . -- docker ps
 	rm ran
+	ln -sf "$PROJECT/bin/podman" ~/bin
+	snug -p mine "${ENGINE[@]}" . -- docker ps
+	cp --remove-destination bin/podman ~/bin
 	snug ~/bin -- true
 	snug -p mine "${ENGINE[@]}" . -- docker ps
 	[[ ! -e ran ]]

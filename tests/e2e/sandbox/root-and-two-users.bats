@@ -43,6 +43,22 @@ load ../lib/common
 	assert_contains "could have planted"
 }
 
+@test "a project that a container has given to another id does not become the system's" {
+	local project=$TEST_DIR/project
+
+	mkdir -p "$TEST_DIR/real" "$project"
+	ln -s ../real "$project/link"
+	as tester sh -c 'mkdir -p ~/p "$XDG_CONFIG_HOME/snug/profiles.d" && echo "$1" >"$XDG_CONFIG_HOME/snug/profiles.d/p.toml"' - \
+		"profile.linked.ro = ['$project/link']"
+	chown teammate "$project"
+	as tester snug -p linked "$TEST_DIR/tester/p" -- test -d "$project/link"
+
+	as tester snug "$project" -- true
+	run as tester snug -p linked "$TEST_DIR/tester/p" -- true
+	assert_status 65
+	assert_contains "could have planted"
+}
+
 @test "one portable plan serves a user with another home, uid and checkout" {
 	local theirs=$TEST_DIR/teammate/work/app
 
