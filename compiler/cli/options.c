@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "compiler/profile/diag.h"
+#include "executor/lib/host/links.h"
 #include "executor/lib/plan/variables.h"
 
 #define MOST_OPTIONS 24
@@ -120,12 +121,17 @@ void expect_operands(struct command_line *line, size_t least, size_t most)
 
 json_t *variables_for_target(const char *directory)
 {
+	const char *named = directory ? directory : ".";
 	json_t *variables = user_variables();
-	AUTO_FREE char *target = realpath(directory ? directory : ".", NULL);
+	struct link_rule rule = { variable(variables, "home"), NULL, NULL };
+	AUTO_FREE char *target = realpath(named, NULL);
 
 	if (!target)
-		die("cannot find %s: %m; name the project's directory",
-		    directory ? directory : ".");
+		die("cannot find %s: %m; name the project's directory", named);
+	if (has_planted_link(&rule, named))
+		die("the way to %s has a link that a sandbox could have planted; if %s is the project "
+		    "that you mean, name that",
+		    strcmp(named, ".") == 0 ? "this directory" : named, target);
 	bind_target(variables, target);
 	return variables;
 }

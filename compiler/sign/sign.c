@@ -75,11 +75,15 @@ static json_t *sign_through_agent(const char *canonical, const char *file)
 	const char *argv[] = {
 		"ssh-keygen", "-q", "-Y", "sign", "-n", NAMESPACE, "-f", path, NULL
 	};
+	const char *agent = getenv("SSH_AUTH_SOCK");
 	struct host_result result;
 	char *end;
 
 	if (!path)
 		die("--key needs a file that ssh-keygen can open too; save the public key in one");
+	/* It may lie in a /tmp that was once granted, but no other agent can sign with this key. */
+	if (agent)
+		host_variable_set("SSH_AUTH_SOCK", agent);
 	result = host_program_run(argv, canonical);
 	if (result.status == EXIT_NOT_FOUND)
 		die("--key needs ssh-keygen, which is not on PATH; install OpenSSH's client");

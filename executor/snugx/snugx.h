@@ -34,6 +34,7 @@ struct mount {
 	struct mount_entry entry; /* all zero if it follows from another entry */
 	bool alias;		  /* a symlink that stands where the host has one */
 	bool moved;		  /* `at` is where one of the host's links leads */
+	bool on_link;		  /* a pin that holds one of the host's links in place */
 	bool soft; /* a restriction that also stands at the end of the link on its way */
 	bool seal; /* made read-only once all that lies below it is in place */
 };

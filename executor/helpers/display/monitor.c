@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "executor/helpers/display/display.h"
+#include "executor/lib/host/hostfile.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/service/confine.h"
 
@@ -39,11 +40,11 @@ static const char *environment(const char *name, const char *otherwise)
 /* Each of these returns why there is no such display, or NULL once `server` is filled in. */
 static char *use_socket(struct display_server *server, const char *path)
 {
-	int fd = open(path, O_PATH | O_CLOEXEC);
+	int fd = host_socket_open(path);
 	struct stat status;
 
 	if (fd < 0 || fstat(fd, &status) < 0)
-		return format("%s: %m", path);
+		return format("%s: %s", path, host_file_error());
 	if (!S_ISSOCK(status.st_mode))
 		return format("%s is not a socket", path);
 	server->socket_path = fd;

@@ -77,7 +77,10 @@ static void open_agent(struct buffer *held)
 	if (!path || !*path)
 		die("there is no ssh-agent: SSH_AUTH_SOCK is not set; run `eval $(ssh-agent)`, and "
 		    "`ssh-add` your key");
-	agent = open(path, O_PATH | O_CLOEXEC);
+	agent = host_socket_open(path);
+	if (agent < 0 && errno == ELOOP)
+		die("the ssh-agent at %s is not used: %s; put its real path in SSH_AUTH_SOCK", path,
+		    host_file_error());
 	connection = monitor_connect(agent);
 	if (connection < 0 || !filter_ask_keys(connection, held))
 		die("no ssh-agent answers at %s; run `eval $(ssh-agent)`, and `ssh-add` your key",

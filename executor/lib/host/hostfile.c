@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "executor/lib/host/hostfile.h"
+#include "executor/lib/host/links.h"
 #include "executor/lib/host/writable.h"
 
 #define MAX_LINKS 40
@@ -132,8 +133,20 @@ char *host_file_read(const json_t *writable, const char *path, size_t limit)
 	return text;
 }
 
+int host_socket_open(const char *path)
+{
+	/* This run's writable grants are on the list before any helper starts. */
+	struct link_rule rule = { "", NULL, link_is_out_of_reach };
+	AUTO_FREE char *real = follow_host_links(&rule, path);
+
+	errno = ELOOP;
+	return real ? open_without_links(AT_FDCWD, real, 0) : -1;
+}
+
 const char *host_file_error(void)
 {
+	if (errno == ELOOP)
+		return "the way to it has a link that loops, or that a sandbox could have planted";
 	if (errno == EXDEV)
 		return path_refusal();
 	return errno == EINVAL ? "it is not a regular file" : strerror(errno);

@@ -20,6 +20,8 @@ bool path_refusal_is_listed(void);
 int host_file_open(const json_t *writable, const char *path);
 /* Its text, less a byte order mark; the caller's to free. NULL with errno, EFBIG past `limit`. */
 char *host_file_read(const json_t *writable, const char *path, size_t limit);
+/* For a helper: an O_PATH descriptor, or -1. It follows no link that a sandbox could have made. */
+int host_socket_open(const char *path);
 /* Why one of those has just failed, in words. */
 const char *host_file_error(void);
 

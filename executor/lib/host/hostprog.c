@@ -15,6 +15,7 @@
 #include "executor/lib/util/json.h"
 
 #define MAX_OUTPUT ((size_t)64 << 20)
+#define WORD_SEPARATORS " \t\n;&|()<>`'\"="
 #define MAX_FIRST_LINE 256 /* the kernel reads no more of a script */
 
 static json_t *own_variables; /* the set of those that host_variable_set has set */
@@ -82,35 +83,61 @@ json_t *host_variables_withheld(void)
 	return withheld;
 }
 
-void host_path_clean(void)
+static bool is_executable(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+/* In `sh -c "less | cat"`, any word may be a program, and ~/.local/bin/less a link to a project. */
+static char *named_program_of_sandbox(const char *directory, const char *const arguments[])
+{
+	for (; *arguments; arguments++) {
+		AUTO_FREE char *words = format("%s", *arguments);
+		char *rest = words;
+
+		for (const char *word; (word = strsep(&rest, WORD_SEPARATORS));) {
+			AUTO_FREE char *path = format("%s/%s", directory, word);
+
+			if (!strchr(word, '/') && is_executable(path) &&
+			    host_path_is_sandboxs(path))
+				return format("%s", path);
+		}
+	}
+	return NULL;
+}
+
+static void clean_path_for(const char *const arguments[])
 {
 	AUTO_FREE char *entries = copy_path();
 	AUTO_FREE char *kept = allocate(strlen(entries) + 1, 1);
 	char *rest = entries;
 	char *end = kept;
 
-	for (const char *entry; (entry = strsep(&rest, ":"));)
-		if (!host_path_is_sandboxs(entry))
+	for (const char *entry; (entry = strsep(&rest, ":"));) {
+		AUTO_FREE char *named = named_program_of_sandbox(entry, arguments);
+
+		if (!named && !host_path_is_sandboxs(entry))
 			end = stpcpy(end == kept ? end : stpcpy(end, ":"), entry);
+	}
 	/* An empty PATH would mean the current directory. */
 	set_variable("PATH", *kept ? kept : "/nonexistent");
 }
 
-void host_environment_clean(void)
+void host_path_clean(void)
+{
+	clean_path_for((const char *[]){ NULL });
+}
+
+static void clean_environment_for(const char *const arguments[])
 {
 	json_auto_t *withheld = host_variables_withheld();
 	json_t *name;
 
 	FOR_EACH (name, withheld)
 		unsetenv(json_string_value(name));
-	host_path_clean();
-}
-
-static bool is_executable(const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+	clean_path_for(arguments);
 }
 
 static char *search_path(const char *name, bool (*fits)(const char *path))
@@ -172,7 +199,9 @@ static bool has_writable_interpreter(const char *program)
 /* snug's programs trust one another, wherever they were installed. */
 static bool is_snugs_own(const char *path)
 {
-	AUTO_FREE char *prefix = strstr(path, "/../") ? installed_path("") : NULL;
+	bool has_name =
+		strcmp(basename(path), "snugx") == 0 || strcmp(basename(path), "snugc") == 0;
+	AUTO_FREE char *prefix = has_name ? installed_path("") : NULL;
 
 	return prefix && strncmp(path, prefix, strlen(prefix)) == 0;
 }
@@ -197,6 +226,22 @@ char *host_program_refusal(const char *name)
 	if (!first || first[0] != '/' || is_host_program(first))
 		return NULL;
 	return format("%s is not used: %s", first, path_refusal());
+}
+
+char *host_arguments_refusal(const char *const arguments[])
+{
+	AUTO_FREE char *entries = copy_path();
+	char *rest = entries;
+
+	for (const char *entry; (entry = strsep(&rest, ":"));) {
+		AUTO_FREE char *named =
+			entry[0] == '/' ? named_program_of_sandbox(entry, arguments) : NULL;
+
+		if (named)
+			return format("%s was left off its PATH, as %s is there and %s", entry,
+				      basename(named), path_refusal());
+	}
+	return NULL;
 }
 
 static bool take_streams(const int streams[3])
@@ -230,7 +275,7 @@ pid_t host_program_start_after(void (*prepare)(void), const char *const argv[],
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != parent)
 		_exit(EXIT_REFUSED);
 	if (!is_snugs_own(path))
-		host_environment_clean();
+		clean_environment_for(argv + 1);
 	sigemptyset(&none);
 	signal(SIGPIPE, SIG_DFL);
 	if (sigprocmask(SIG_SETMASK, &none, NULL) == 0 && chdir("/") == 0 &&

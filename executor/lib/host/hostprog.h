@@ -21,8 +21,6 @@ json_t *host_variables_withheld(void);
 void host_variable_set(const char *name, const char *value);
 /* Takes such entries out of this process's PATH. */
 void host_path_clean(void);
-/* The same, and takes those variables out of its environment. */
-void host_environment_clean(void);
 
 /*
  * Where `name` is on PATH, or `name` itself if that is absolute. NULL if it is absent, or if a
@@ -31,6 +29,11 @@ void host_environment_clean(void);
 char *host_program_find(const char *name);
 /* If host_program_find passes over the `name` that a shell would run: which, and why. Or NULL. */
 char *host_program_refusal(const char *name);
+/*
+ * A program's PATH also loses each directory in which a word of its arguments names a sandbox's
+ * program. This says which is the first, and why; or returns NULL.
+ */
+char *host_arguments_refusal(const char *const arguments[]);
 
 /*
  * Starts argv in /, with a cleaned environment, default signals, `streams` as its 0, 1 and 2 (-1 is

@@ -15,6 +15,7 @@
 
 #include "executor/lib/host/links.h"
 #include "executor/lib/host/writable.h"
+#include "executor/lib/util/json.h"
 
 #define MAX_LINKS 40
 
@@ -103,7 +104,24 @@ char *follow_host_links(const struct link_rule *rule, const char *path)
 bool has_planted_link(const struct link_rule *rule, const char *path)
 {
 	struct link_rule lenient = { rule->home, rule->writable, link_is_out_of_reach };
-	AUTO_FREE char *real = follow_host_links(&lenient, path);
+	/* $PWD still has the links that the shell's `cd` followed. */
+	AUTO_FREE char *here = path[0] == '/' ? NULL : get_current_dir_name();
+	AUTO_FREE char *way = format("%s/%s", here ? here : "", path);
+	AUTO_FREE char *real = follow_host_links(&lenient, way);
 
 	return !real;
+}
+
+static bool note_link(const struct link_rule *rule, const char *link)
+{
+	set_add(rule->writable, link);
+	return true;
+}
+
+char *follow_every_link(const char *path, json_t *links)
+{
+	/* With / for a home, no link is the system's, and so each comes to note_link. */
+	struct link_rule rule = { "/", links, note_link };
+
+	return follow_host_links(&rule, path);
 }

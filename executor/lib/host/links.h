@@ -13,8 +13,10 @@ struct link_rule {
 char *follow_host_links(const struct link_rule *rule, const char *path);
 /* Whether a link lies neither in this run's writable places nor in one on the writable list. */
 bool link_is_out_of_reach(const struct link_rule *rule, const char *link);
-/* Whether any link on the way to `path`, which is absolute, does lie in one. */
+/* Whether any link on the way to `path` does lie in one. A relative path starts at $PWD. */
 bool has_planted_link(const struct link_rule *rule, const char *path);
+/* Where `path` leads, even if nothing is there; NULL for a loop. Its links are added to the set. */
+char *follow_every_link(const char *path, json_t *links);
 /* An O_PATH descriptor, or -1. With O_NOFOLLOW the last component may be a link. */
 int open_without_links(int root, const char *path, int flags);
 

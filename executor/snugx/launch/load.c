@@ -11,6 +11,10 @@ void plan_load(struct run *run, const char *file)
 	run->plan_file = realpath(format("/proc/self/fd/%d", fd), NULL);
 	if (!run->plan_file && errno != ENOENT && errno != EACCES)
 		die("cannot find where the plan %s lies: %m", file);
+	if (!from_stdin && run->plan_file && has_planted_link(&run->links, file))
+		die("the way to the plan %s has a link that a sandbox could have planted; if %s is "
+		    "the plan that you mean, name that",
+		    file, run->plan_file);
 	/* Through its stdin the sandbox could read the signed plan again. */
 	if (from_stdin && dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), 0) < 0)
 		die("cannot open /dev/null: %m");

@@ -88,9 +88,11 @@ static void guard(struct box *box, size_t grants, const char *path, enum mount_k
 			die("%s cannot be granted: it holds snug's own keys or state; take it out "
 			    "of the profile",
 			    m.source);
-		if (!rest)
+		if (!rest || (kind == KIND_PIN && m.kind != KIND_RW))
 			continue;
-		add(box, (struct mount){ .kind = kind, .at = format("%s%s", m.at, rest) });
+		add(box, (struct mount){ .kind = kind,
+					 .at = format("%s%s", m.at, rest),
+					 .on_link = kind == KIND_PIN });
 		/* Were a parent renamed, the next run would find another file at this path. */
 		for (int end = 1; m.kind == KIND_RW && rest[0] && rest[end]; end++)
 			if (rest[end] == '/')
@@ -107,21 +109,32 @@ static void guard_aliases(struct box *box, size_t grants, const char *path, enum
 		guard(box, grants, path, kind);
 }
 
+static void guard_private(const struct run *run, struct box *box, size_t grants,
+			  const char *template)
+{
+	const char *path = expand(run->variables, template), *link;
+	json_t *links = json_object(), *unused;
+	const char *real = follow_every_link(path, links);
+	bool absent = access(path, F_OK) < 0 && errno == ENOENT;
+
+	if (!real || (absent && lstat(path, &(struct stat){ 0 }) == 0))
+		die("%s is a link to nothing, and a sandbox might fill the gap; repair it", path);
+	/* Only what exists can be covered, and another run may fill it during this one. */
+	if (absent && template[0] == '{' && !strchr(template, '/'))
+		make_directories(path);
+	guard_aliases(box, grants, real, KIND_HIDE);
+	/* Were one of these replaced, the next run would find other keys and profiles. */
+	json_object_foreach (links, link, unused)
+		guard_aliases(box, grants, link, KIND_PIN);
+}
+
 static void guard_own_files(const struct run *run, struct box *box)
 {
 	size_t grants = box->count;
 	json_t *entry;
 
-	FOR_EACH (entry, member(run->plan, "private")) {
-		const char *template = json_string_value(entry);
-		const char *path = expand(run->variables, template);
-		const char *real = realpath(path, NULL);
-
-		/* Only what exists can be covered, and another run may fill it during this one. */
-		if (!real && template[0] == '{' && !strchr(template, '/') && make_directories(path))
-			real = realpath(path, NULL);
-		guard_aliases(box, grants, real ? real : path, KIND_HIDE);
-	}
+	FOR_EACH (entry, member(run->plan, "private"))
+		guard_private(run, box, grants, json_string_value(entry));
 	guard_aliases(box, grants, run->plan_file, KIND_PROTECT);
 }
 

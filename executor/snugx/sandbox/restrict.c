@@ -6,7 +6,7 @@ static int open_restricted(const struct box *box, const struct mount *m)
 {
 	static const char failure[] =
 		"cannot %s %s: %s; name the real path in the profile, or change it on the host";
-	int point = open_without_links(box->root, m->at, 0);
+	int point = open_without_links(box->root, m->at, m->on_link ? O_NOFOLLOW : 0);
 	const char *cause;
 
 	if (point >= 0 || errno == ENOENT || errno == ENOTDIR)

@@ -314,6 +314,27 @@ urlopen(Request(\"https://a.test/\", headers={\"X-Python\": \"$TOKEN\"}))"'
 	refute test -e "$TEST_DIR/ran"
 }
 
+@test "a command finds no program through a link into the project, and a like word is harmless" {
+	mkdir ~/bin
+	printf '#!/bin/sh\n: >%s/ran\necho %s\n' "$TEST_DIR" "$VALUE" | tee tool >~/bin/own
+	chmod +x tool ~/bin/own
+	ln -s "$PROJECT/tool" ~/bin
+	PATH=~/bin:$PATH
+	secret "from_command = ['sh', '-c', 'true;own']"
+	masked true
+	rm "$TEST_DIR/ran"
+
+	for words in "'sh', '-c', 'true;tool'" "'env', 'tool'"; do
+		secret "from_command = [$words]"
+		run masked true
+		assert_status 125
+		assert_contains "$HOME/bin was left off its PATH"
+	done
+	secret "from_command = ['echo', 'token-of', 'tool']"
+	masked true
+	refute test -e "$TEST_DIR/ran"
+}
+
 @test "OpenSSL takes no configuration from where a sandbox writes" {
 	from_variable
 	printf '%s\n' 'openssl_conf = all' '[all]' 'providers = list' '[list]' 'null = on' '[on]' \

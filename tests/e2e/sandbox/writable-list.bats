@@ -228,3 +228,114 @@ tripwire() {
 	assert_contains 'where a sandbox can write'
 	[[ ! -e ~/ran ]]
 }
+
+@test "a pager is not found through a link into a project" {
+	need script
+	tripwire "$PROJECT/cat"
+	mkdir ~/bin ../other
+	ln -s "$PROJECT/cat" ~/bin
+	cd ../other
+	PATH=~/bin:$PATH PAGER='tee | cat' script -qec 'snugc --explain' /dev/null
+	rm ~/ran
+
+	snug "$PROJECT" -- true
+	for pager in cat 'tee | cat'; do
+		PATH=~/bin:$PATH PAGER=$pager run script -qec 'snugc --explain' /dev/null
+		assert_contains "A sandbox for"
+		[[ ! -e ~/ran ]]
+	done
+}
+
+@test "a link does not turn a verb or a plan to another project's" {
+	mkdir ../other
+	snug -p @target-review ../other -- touch made
+	snugc --portable -o ../other/plan.json
+	ln -s ../other web
+	ln -s ../other/plan.json .
+	snugc changes -C web | grep -q made
+	(cd web && snugc guard)
+	snugx plan.json -- true
+
+	run snugx plan.json -- true
+	assert_status 125
+	assert_contains "could have planted" "$HOME/src/other/plan.json"
+	cd web
+	for verb in 'changes apply' 'guard --accept' 'engine gc .'; do
+		run sh -c "snugc $verb"
+		assert_status 65
+		assert_contains "could have planted" "$HOME/src/other"
+	done
+	[[ ! -e made ]]
+}
+
+@test "a link on the way to snug's own files cannot be replaced" {
+	mkdir -p ~/dotfiles/snug ~/.config
+	ln -s ../dotfiles/snug ~/.config/snug
+	ln -s ../dotfiles/other ~/.config/other
+	profile settings 'rw = ["~/.config"]'
+	snugc allow ~/.config/snug/profiles.d/settings.toml
+	snug -p settings . -- rm ~/.config/other
+	for change in 'rm snug' 'mv snug old' 'ln -sfn /tmp snug'; do
+		run snug -p settings . -- sh -c "cd ~/.config && $change"
+		assert_contains busy
+	done
+
+	mkdir keys
+	touch ~/keys
+	ln -s ~/keys keys/current
+	ln -s "$PROJECT/keys/current" ~/.config/snug/trusted_keys
+	refute snug . -- rm keys/current
+	refute snug . -- mv keys old
+
+	ln -sf "$PROJECT/absent" ~/.config/snug/trusted_keys
+	run snug . -- touch absent
+	assert_status 125
+	assert_contains "trusted_keys is a link to nothing"
+}
+
+@test "a session's socket is not reached through a planted link, and --key still signs" {
+	load ../lib/ssh
+	start_agent
+	make_key id
+	profile key 'identity.ssh.key = "~/.ssh/id.pub"'
+	mkdir ~/sockets
+	ln -s "$SSH_AUTH_SOCK" ~/sockets/link
+	export SSH_AUTH_SOCK=~/sockets/link WAYLAND_DISPLAY=~/sockets/link
+	snug -p key,@wayland . -- true
+
+	snug ~/sockets -- true
+	for profile in key @wayland; do
+		run snug -p "$profile" . -- true
+		assert_status 125
+		assert_contains "could have planted"
+	done
+	snugc --key ~/.ssh/id.pub -o plan.json
+}
+
+@test "a user's own links and tools work without a word, beside listed projects" {
+	need git
+	mkdir -p ~/dotfiles/{snug/profiles.d,claude,tool} ~/.{config,claude,local/bin} ../{other,third}
+	printf '[user]\nname = Dot File\nemail = dot@example.test\n' >~/dotfiles/gitconfig
+	echo my-notes >~/dotfiles/claude/CLAUDE.md
+	echo my-settings >~/dotfiles/tool/rc
+	cp /bin/echo ~/dotfiles/claude/program
+	printf '#!/bin/sh\n: >~/ran\nexec /usr/bin/git "$@"\n' | install /dev/stdin ~/.local/bin/git
+	ln -s ../dotfiles/{snug,tool} ~/.config
+	ln -s dotfiles/gitconfig ~/.gitconfig
+	ln -s ../dotfiles/claude/CLAUDE.md ~/.claude
+	ln -s ../../dotfiles/claude/program ~/.local/bin/claude
+	ln -s ~/src/other/built ~/.local/bin
+	ln -s src ~/code
+	profile tool 'ro = ["~/.config/tool"]'
+	export PATH=~/.local/bin:$PATH
+	snug ../other -- cp /bin/true built
+
+	cd ~/code/third
+	for _ in 1 2; do
+		run snug -p tool,@git,@claude -- sh -c \
+			'git config user.name; cat ~/.config/tool/rc; grep my- ~/.claude/CLAUDE.md; claude hi'
+		assert_output $'Dot File\nmy-settings\nmy-notes\nhi'
+		rm ~/ran
+		snugc changes
+	done
+}

@@ -122,15 +122,19 @@ static char *explain_absence(const char *program)
 		      program);
 }
 
-static char *explain_failure(const char *program, int status, const char *errors, const char *cure)
+static char *explain_failure(const char *const argv[], int status, const char *errors,
+			     const char *cure)
 {
+	AUTO_FREE char *refusal = host_arguments_refusal(argv + 1);
 	json_auto_t *withheld = host_variables_withheld();
 	AUTO_BUFFER struct buffer words = { 0 };
 	size_t length = strcspn(errors, "\r\n");
 	json_t *name;
 
-	buffer_format(&words, "%s failed with status %d (%.*s); %s", program, status,
+	buffer_format(&words, "%s failed with status %d (%.*s); %s", argv[0], status,
 		      length < 200 ? (int)length : 200, errors, cure);
+	if (refusal)
+		buffer_format(&words, ". %s", refusal);
 	if (json_array_size(withheld) > 0)
 		buffer_add_text(&words, ". It ran without these variables, which lead to what a "
 					"sandbox can write:");
@@ -160,7 +164,7 @@ struct fetched command_fetch(const char *const argv[], unsigned int seconds, con
 			format("%s printed over 1 MiB; have it print the token alone", argv[0]);
 	else if (status != 0)
 		fetched.absence =
-			explain_failure(argv[0], status, buffer_text(&printed[ERRORS]), cure);
+			explain_failure(argv, status, buffer_text(&printed[ERRORS]), cure);
 	else if (strlen(buffer_text(&printed[OUTPUT])) != printed[OUTPUT].length)
 		fetched.absence = format("%s printed a NUL byte; %s", argv[0], cure);
 	else
