@@ -24,6 +24,7 @@ LINKS = [SYSTEM / name for name in ("public/conf", "public/conf/inner", "public/
 AREAS = [IN_HOME[:3], IN_TARGET[1:], IN_SYSTEM + LINKS[:2], IN_HOME[:3] + IN_SYSTEM[:1] + LINKS[2:]]
 GRANTS = ["ro", "ro", "rw", "rw", "overlay", "staged"]
 OTHERS = ["hide", "hide", "protect", "protect", "tmpfs", "cache"]
+WILDCARDS = ["*/f", "**/f", "**/b*", "**/deep", "**/inner"]
 TARGETS = ["@target-rw", "@target-ro", "@target-scratch", "@target-review"]
 
 
@@ -48,7 +49,9 @@ def random_line(area):
         source = random.choice([HOME / "e", HOME / "a", HOME / "absent"])
         at = random.choice([path, "/data"])
         return random.choice(["ro", "rw"]), f"{source}:{at}", source
-    key = random.choice(GRANTS if draw < 0.65 else OTHERS)
+    if draw > 0.88:
+        return random.choice(["hide", "protect"]), f"{path}/{random.choice(WILDCARDS)}", None
+    key = random.choice(GRANTS if draw < 0.6 else OTHERS)
     may_be_absent = key not in ("tmpfs", "cache") and random.random() < 0.2
     return key, str(path), path if may_be_absent else None
 
