@@ -2,6 +2,8 @@
 # diff against what sandboxes can really do. FULL_SIZE=1 makes it a long search.
 load ../e2e/lib/common
 
+setup() { TEST_TIMEOUT=$((FULL_SIZE ? 3000 : 240)) common_setup; }
+
 @test "where diff exits with 0, a probe can do nothing new" {
 	local system=$TEST_DIR/system home=$TEST_DIR/tester
 

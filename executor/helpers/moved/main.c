@@ -9,6 +9,7 @@
 
 #include "executor/lib/findings/record.h"
 #include "executor/lib/findings/serve.h"
+#include "executor/lib/host/links.h"
 #include "executor/lib/host/pattern.h"
 #include "executor/lib/plan/entries.h"
 #include "executor/lib/plan/variables.h"
@@ -124,19 +125,33 @@ static void note_matches(struct survey *survey, const json_t *entry)
 				       text_is(entry, "kind", "hide") ? "hidden" : "protected");
 }
 
-/* The record lies in snug's data directory, and would go wherever the sandbox moved that. */
-static void refuse_movable_records(const struct survey *survey)
+static void refuse_if_movable(const struct survey *survey, const char *path)
 {
-	const char *data = variable(survey->variables, "data"), *root;
-	AUTO_FREE char *real = realpath(data, NULL);
+	const char *root;
 	json_t *grant;
 
 	json_object_foreach (survey->by_root, root, grant)
-		if (!member(grant, "upper") && path_within(real ? real : data, root))
-			die("with nesting or containers, the sandbox could move %s, which lies in the "
-			    "writable %s, and nothing would notice; grant less of that directory, or "
-			    "set XDG_DATA_HOME to a place outside it",
-			    data, root);
+		if (!member(grant, "upper") && path_within(path, root))
+			die("with nesting or containers, the sandbox could replace snug's own %s, "
+			    "which lies in the writable %s; grant less of that directory, use "
+			    "@target-review, or move it with XDG_CONFIG_HOME, XDG_STATE_HOME or "
+			    "XDG_DATA_HOME",
+			    path, root);
+}
+
+/* To notice a move would be too late: these hold the next run's profiles, keys and records. */
+static void check_own_path(struct survey *survey, const char *template)
+{
+	AUTO_FREE char *path = expand(survey->variables, template);
+	json_auto_t *links = json_object();
+	AUTO_FREE char *real = follow_every_link(path, links);
+	const char *link;
+	json_t *unused;
+
+	refuse_if_movable(survey, real ? real : path);
+	json_object_foreach (links, link, unused)
+		refuse_if_movable(survey, link);
+	note_host_path(survey, path, "hidden");
 }
 
 static json_t *find_places(const struct service *service)
@@ -147,18 +162,14 @@ static json_t *find_places(const struct service *service)
 
 	FOR_EACH (entry, member(service->plan, "mounts"))
 		note_grant(&survey, entry);
-	refuse_movable_records(&survey);
 	FOR_EACH (entry, member(service->plan, "mounts"))
 		note_mount(&survey, mount_decode(entry));
 	FOR_EACH (entry, member(service->plan, "services"))
 		if (text_is(entry, "helper", "match"))
 			FOR_EACH (pattern, member(member(entry, "config"), "patterns"))
 				note_matches(&survey, pattern);
-	FOR_EACH (entry, member(service->plan, "private")) {
-		AUTO_FREE char *path = expand(service->variables, json_string_value(entry));
-
-		note_host_path(&survey, path, "hidden");
-	}
+	FOR_EACH (entry, member(service->plan, "private"))
+		check_own_path(&survey, json_string_value(entry));
 	return survey.places;
 }
 

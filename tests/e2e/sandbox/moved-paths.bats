@@ -98,3 +98,16 @@ nested() {
 	assert_contains "$HOME/.local/share/snug" XDG_DATA_HOME
 	XDG_DATA_HOME=$HOME/data snug -p share,@nesting . -- true
 }
+
+@test "nor does one that could replace snug's settings, or a link to them" {
+	mkdir -p ~/dotfiles/snug ~/links ~/.config
+	ln -s ~/dotfiles/snug ~/links/snug
+	ln -s ~/links/snug ~/.config/snug
+	for target in ~/dotfiles ~/links; do
+		snug "$target" -- true
+		snug -p @target-review,@nesting "$target" -- true
+		run snug -p @nesting "$target" -- true
+		assert_status 125
+		assert_contains "could replace snug's own $target/snug" XDG_CONFIG_HOME
+	done
+}
