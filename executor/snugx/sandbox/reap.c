@@ -56,7 +56,8 @@ static bool timer_has_expired(void)
 static void exit_out_of_time(int signal_number)
 {
 	(void)signal_number;
-	_exit(EXIT_TIME_LIMIT);
+	if (timer_has_expired())
+		_exit(EXIT_TIME_LIMIT);
 }
 
 /* The command has one second more. That ends even if a full stderr holds up the message. */
@@ -67,10 +68,10 @@ static void end_for_time(pid_t command)
 	signal_job(command, SIGTERM);
 	sigemptyset(&alarm_only);
 	sigaddset(&alarm_only, SIGALRM);
+	alarm(1);
 	if (signal(SIGALRM, exit_out_of_time) == SIG_ERR ||
 	    sigprocmask(SIG_UNBLOCK, &alarm_only, NULL) < 0)
 		_exit(EXIT_TIME_LIMIT);
-	alarm(1);
 	/* CAN ends an escape sequence that the command left open, which would hide the message. */
 	if (isatty(STDERR_FILENO))
 		write_all(STDERR_FILENO, "\x18", 1);
