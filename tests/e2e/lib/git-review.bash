@@ -9,7 +9,7 @@ setup() {
 	printf '[user]\nname = T\nemail = t@example.test\n' >"$HOME/.gitconfig"
 	export GIT_DEFAULT_REF_FORMAT=reftable GIT_AUTHOR_DATE='2020-01-01 00:00 +0000'
 	profile this-git 'include = ["@git", "@target-review"]' "ro = [\"$prefix/bin\", \"$prefix/lib\"," \
-		"\"$prefix/libexec\", \"$prefix/share\"]"
+		"\"$prefix/libexec\", \"$prefix/share\"]" 'settings.omit = ["git:GIT_*"]'
 	GIT_PREFIX_INSIDE="PATH=$prefix/bin:\$PATH; export GIT_DEFAULT_REF_FORMAT=reftable"
 }
 

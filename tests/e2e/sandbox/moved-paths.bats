@@ -100,7 +100,8 @@ nested() {
 }
 
 @test "nor does one that could replace snug's settings, or a link to them" {
-	mkdir -p ~/dotfiles/snug ~/links ~/.config
+	mkdir -p ~/dotfiles/snug ~/links
+	rm -r ~/.config/snug
 	ln -s ~/dotfiles/snug ~/links/snug
 	ln -s ~/links/snug ~/.config/snug
 	for target in ~/dotfiles ~/links; do

@@ -44,9 +44,10 @@ load ../lib/common
 }
 
 @test "a project that a container has given to another id does not become the system's" {
-	local project=$TEST_DIR/project
+	local project=/srv/project
 
-	mkdir -p "$TEST_DIR/real" "$project"
+	mkdir -p "$TEST_DIR"/system/{real,project}
+	mount --bind "$TEST_DIR/system" /srv
 	ln -s ../real "$project/link"
 	as tester sh -c 'mkdir -p ~/p "$XDG_CONFIG_HOME/snug/profiles.d" && echo "$1" >"$XDG_CONFIG_HOME/snug/profiles.d/p.toml"' - \
 		"profile.linked.ro = ['$project/link']"
@@ -55,6 +56,7 @@ load ../lib/common
 
 	as tester snug "$project" -- true
 	run as tester snug -p linked "$TEST_DIR/tester/p" -- true
+	umount /srv
 	assert_status 65
 	assert_contains "could have planted"
 }
