@@ -36,6 +36,12 @@ static bool is_for_signing(const char *key)
 	       strcmp(key, "tag.forcesignannotated") == 0;
 }
 
+static bool is_for_network(const char *key)
+{
+	return after(key, "http.") || setting_matches("*proxy", key) ||
+	       strcmp(key, "core.sshcommand") == 0;
+}
+
 /* identity.git has set these. */
 static bool is_overruled(const struct config *config, const char *key)
 {
@@ -73,7 +79,8 @@ static void carry_entry(struct output *output, const json_t *entry, bool is_last
 	AUTO_FREE char *safe_value = value ? without_login(value) : NULL;
 	enum treatment treatment = treatment_of(output->service->config, key, value);
 
-	if (treatment == TREAT_ANNOUNCED && is_last)
+	if (treatment == TREAT_ANNOUNCED && is_last &&
+	    (!is_for_network(key) || plan_has_network(output->service->plan)))
 		bytes_put(output->left_out, key, json_true());
 	if (treatment == TREAT_CARRIED && value && is_last && names_path(key))
 		carry_path(output, entry);

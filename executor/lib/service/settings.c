@@ -46,6 +46,16 @@ enum treatment setting_treatment(const struct setting_rule *rules, const json_t 
 	return setting_is_chosen(config, "carry", key) ? TREAT_CARRIED : usual;
 }
 
+bool plan_has_network(const json_t *plan)
+{
+	json_t *service;
+
+	FOR_EACH (service, member(plan, "services"))
+		if (text_is(service, "helper", "gateway"))
+			return true;
+	return !text_is(member(plan, "network"), "mode", "none");
+}
+
 void settings_announce(const char *tool, json_t *keys)
 {
 	AUTO_FREE const char **sorted = sorted_keys(keys);

@@ -27,6 +27,8 @@ bool setting_is_chosen(const json_t *config, const char *choice, const char *key
 enum treatment setting_treatment(const struct setting_rule *rules, const json_t *config,
 				 const char *key);
 
+/* Whether the sandbox can reach any server, so that a proxy or an authority matters. */
+bool plan_has_network(const json_t *plan);
 /* Says in one line that the set `keys` was left out, and the cure. Says nothing of an empty set. */
 void settings_announce(const char *tool, json_t *keys);
 

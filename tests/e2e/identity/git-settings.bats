@@ -174,3 +174,12 @@ same_inside() {
 	assert_failure
 	assert_contains 'TOOL:KEY'
 }
+
+@test "a proxy is announced only in a run with a network" {
+	git config --global http.proxy http://proxy.test
+	run snug -p @git . -- true
+	assert_output ''
+	profile net 'allow_hosts = ["a.test"]'
+	run snug -p @git,net . -- true
+	assert_contains git:http.proxy
+}
