@@ -181,7 +181,8 @@ static void give_to_target(struct workspace *workspace, const char *old_target, 
 		path = workspace_path(store, name);
 		workspace_move(workspace, path);
 	} else {
-		name = other_name = workspace_set_aside(workspace, store);
+		other_name = workspace_set_aside(workspace, store);
+		name = other_name;
 		path = workspace_path(store, name);
 	}
 	workspace_bind(path, target);

@@ -96,8 +96,8 @@ void record_start(struct record *record, struct session *session, const char *ac
 	if (record->directory < 0)
 		cannot_write(record);
 	record_set_pending(record, true);
-	FOR_REVIEWS(review, session)
-	saved = saved && save_ledger(record, review->stage);
+	FOR_REVIEWS (review, session)
+		saved = saved && save_ledger(record, review->stage);
 	if (!saved || !begin_log(record)) {
 		int cause = errno;
 

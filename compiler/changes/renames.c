@@ -19,7 +19,7 @@ struct half {
 	struct change *change;
 	char *key;	    /* equal for equal content */
 	struct lines lines; /* made when they are needed */
-	bool is_whole;	    /* its content goes from this path, or comes to it: it is no mere edit */
+	bool is_whole; /* its content goes from this path, or comes to it: it is no mere edit */
 };
 
 struct halves {
@@ -104,8 +104,9 @@ static bool is_rewritten(struct review *review, const struct change *c, enum sid
 static void find_whole(struct review *review, struct halves *halves)
 {
 	for (struct half *half = halves->all; half < halves->all + halves->count; half++)
-		half->is_whole = !is_same_type(half->change->host.mode, half->change->staged.mode) ||
-				 is_rewritten(review, half->change, halves->side);
+		half->is_whole =
+			!is_same_type(half->change->host.mode, half->change->staged.mode) ||
+			is_rewritten(review, half->change, halves->side);
 }
 
 /* A large file goes by its size and its time, which a rename keeps. */

@@ -68,8 +68,8 @@ void session_scan(struct session *session)
 
 void session_close(struct session *session)
 {
-	FOR_REVIEWS(review, session)
-	changes_free(review->top);
+	FOR_REVIEWS (review, session)
+		changes_free(review->top);
 	free(session->reviews);
 	workspace_close(&session->workspace);
 }

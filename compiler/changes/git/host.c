@@ -60,8 +60,10 @@ static bool snapshot_take(struct snapshot *snapshot, const struct host_directory
 	AUTO_FREE char *objects = format("%s/objects\n", host->common);
 	const char *path = is_linked(host) ? "mirror/worktrees/own" : "mirror";
 
-	if (common < 0 || own < 0)
-		return cannot("open", host);
+	if (common < 0 || own < 0) {
+		cannot("open", host);
+		return false;
+	}
 	if (!scratch_open(&snapshot->scratch, host->store))
 		return false;
 	snapshot->path = format("%s/%s", snapshot->scratch.path, path);

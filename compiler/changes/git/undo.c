@@ -277,6 +277,8 @@ static bool put_back(const struct git_step *step)
 	AUTO_FREE char *base = git_base_name(path, "");
 	bool with_state = member(step->about, "with state");
 
+	if (bases < 0)
+		return cannot_write();
 	if (faccessat(step->directory, "taken", F_OK, 0) == 0 &&
 	    (!tree_remove(store, base) || (with_state && !git_state_remove(upper)) ||
 	     unlinkat(step->directory, "taken", 0) < 0))

@@ -61,7 +61,7 @@ static void judge(struct diff *diff, const struct row *before, const struct row 
 {
 	struct change change = { .before = before, .after = after };
 
-	if ((before ? before : after)->node)
+	if ((before && before->node) || (!before && after && after->node))
 		judge_mount(diff, &change);
 	else
 		judge_fact(diff, &change);

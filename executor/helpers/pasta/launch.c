@@ -81,7 +81,8 @@ static void start(void)
 		argv[i] = strsep(&rest, " ");
 	if (pipe2(errors, O_CLOEXEC | O_NONBLOCK) < 0)
 		die("cannot make a pipe: %m; check `ulimit -n`");
-	pasta = host_program_start_after(prepare_child, argv, (const int[]){ user, net, errors[1] });
+	pasta = host_program_start_after(prepare_child, argv,
+					 (const int[]){ user, net, errors[1] });
 	if (pasta < 0)
 		die("the internet is reached through pasta, which is not on PATH; install the "
 		    "package passt, or use allow_hosts, which needs none");
@@ -149,8 +150,9 @@ static void notice_end(void *unused)
 static bool has_written_pid(void)
 {
 	AUTO_FREE char *line = format("\n%d\n", pasta);
+	AUTO_FREE char *lines = format("\n%s", last_words);
 
-	return strstr(last_words, line) || strncmp(last_words, line + 1, strlen(line + 1)) == 0;
+	return strstr(lines, line);
 }
 
 static bool becomes_ready(void)

@@ -50,6 +50,7 @@ static bool timer_has_expired(void)
 {
 	struct itimerval left;
 
+	/* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): it is a bare system call. */
 	return getitimer(ITIMER_REAL, &left) < 0 || !timerisset(&left.it_value);
 }
 

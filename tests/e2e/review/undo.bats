@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # `snugc changes undo`, and an apply that does all or nothing.
+# shellcheck disable=SC2011 # these names are plain
 load ../lib/common
 load ../lib/changes
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Merges, named workspaces, and projects that were moved or deleted.
+# shellcheck disable=SC2011 # these names are plain
 load ../lib/common
 load ../lib/changes
 
