@@ -27,9 +27,7 @@ struct session {
 	struct git_changes *git; /* see git/git.h */
 };
 
-#define FOR_REVIEWS(review, session)                                                               \
-	for (struct review * (review) = (session)->reviews;                                        \
-	     (review) < (session)->reviews + (session)->count; (review)++)
+#define FOR_REVIEWS(review, session) FOR_ITEMS (review, (session)->reviews, (session)->count)
 
 /* session.c */
 /* Opens the workspace at `path`, and takes back an action that was interrupted. Set `request`. */

@@ -168,8 +168,7 @@ static void give_to_target(struct workspace *workspace, const char *old_target, 
 	const char *target = variable(variables, "target"), *store = variable(variables, "store");
 	AUTO_FREE char *path = NULL, *other_name = NULL;
 
-	for (struct stage *stage = workspace->stages; stage < workspace->stages + workspace->count;
-	     stage++) {
+	FOR_ITEMS (stage, workspace->stages, workspace->count) {
 		AUTO_FREE char *root =
 			stage->root ? path_moved(stage->root, old_target, target) : NULL;
 

@@ -103,7 +103,7 @@ static bool is_rewritten(struct review *review, const struct change *c, enum sid
 
 static void find_whole(struct review *review, struct halves *halves)
 {
-	for (struct half *half = halves->all; half < halves->all + halves->count; half++)
+	FOR_ITEMS (half, halves->all, halves->count)
 		half->is_whole =
 			!is_same_type(half->change->host.mode, half->change->staged.mode) ||
 			is_rewritten(review, half->change, halves->side);
@@ -190,10 +190,12 @@ static struct change *find_most_alike(struct review *review, struct half *from,
 	struct change *best = NULL;
 	size_t best_likeness = ALIKE_PERCENT - 1;
 
-	for (struct half *to = coming->all; *budget && to < coming->all + coming->count; to++) {
+	FOR_ITEMS (to, coming->all, coming->count) {
 		struct lines old, new;
 		size_t found, cost;
 
+		if (*budget == 0)
+			break;
 		if (!to->is_whole || to->change->renamed_from || to->change == from->change)
 			continue;
 		old = lines_of(review, from, HOST);
@@ -213,7 +215,7 @@ static void pair_similar(struct review *review, struct halves *going, struct hal
 {
 	size_t budget = MAX_LINES_COMPARED;
 
-	for (struct half *from = going->all; from < going->all + going->count; from++) {
+	FOR_ITEMS (from, going->all, going->count) {
 		struct change *best = from->is_whole && !from->change->renamed_to
 					      ? find_most_alike(review, from, coming, &budget)
 					      : NULL;

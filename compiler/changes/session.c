@@ -50,8 +50,7 @@ void session_scan(struct session *session)
 	struct workspace *workspace = &session->workspace;
 
 	session->reviews = allocate(workspace->count + 1, sizeof(*session->reviews));
-	for (struct stage *stage = workspace->stages; stage < workspace->stages + workspace->count;
-	     stage++) {
+	FOR_ITEMS (stage, workspace->stages, workspace->count) {
 		struct review *review = &session->reviews[session->count];
 
 		if (!stage->root)

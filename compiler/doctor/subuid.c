@@ -52,7 +52,7 @@ static struct id_range free_from(uint64_t first, struct id_range valid, const st
 {
 	uint64_t end = valid.first + valid.count;
 
-	for (const struct id_range *t = taken->ranges; t < taken->ranges + taken->count; t++)
+	FOR_ITEMS (t, taken->ranges, taken->count)
 		if (t->first + t->count > first && t->first < end)
 			end = t->first;
 	if (first < valid.first || end <= first)

@@ -21,10 +21,13 @@ const char *__asan_default_options(void);
 const char *__ubsan_default_options(void);
 void __sanitizer_on_print(const char *text);
 
-/* The programs keep memory until they exit. tests/run turns the leak check on for unit tests. */
+/*
+ * The programs keep memory until they exit. tests/run turns the leak check on for unit tests.
+ * The checked strstr measures the whole text at each call, so a search of a large one never ends.
+ */
 const char *__asan_default_options(void)
 {
-	return "detect_leaks=0";
+	return "detect_leaks=0:intercept_strstr=0";
 }
 
 const char *__ubsan_default_options(void)

@@ -7,8 +7,7 @@
 
 static bool any_conflict(const struct git_changes *git)
 {
-	for (const struct review *review = git->reviews; review < git->reviews + git->count;
-	     review++)
+	FOR_ITEMS (review, git->reviews, git->count)
 		for (const struct change *c = review->top; c; c = change_next(c))
 			if (c->chosen && c->conflict)
 				return true;

@@ -25,7 +25,7 @@ struct review *review_holding(const struct git_changes *git, const char *path)
 {
 	struct review *found = NULL;
 
-	for (struct review *review = git->reviews; review < git->reviews + git->count; review++)
+	FOR_ITEMS (review, git->reviews, git->count)
 		if (path_within(path, review->stage->root) &&
 		    (!found || path_within(review->stage->root, found->stage->root)))
 			found = review;
@@ -214,7 +214,7 @@ struct git_changes *git_changes_open(struct review *reviews, size_t count)
 	struct git_changes *git = allocate(1, sizeof(*git));
 
 	*git = (struct git_changes){ .reviews = reviews, .count = count };
-	for (struct review *review = reviews; review < reviews + count; review++)
+	FOR_ITEMS (review, reviews, count)
 		for (struct change *c = review->top; c; c = change_next(c))
 			if (c->git == GIT_TOP && git_common_top(c) == c)
 				examine(add_staged(git, review, c));

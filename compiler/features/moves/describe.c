@@ -20,7 +20,7 @@ static bool restricts_in(const struct report *report, enum level level)
 	const struct tree *tree = &report->tree;
 	bool has_patterns = report_service(report, "match", NULL);
 
-	for (const struct node *node = tree->nodes; node < tree->nodes + tree->count; node++)
+	FOR_ITEMS (node, tree->nodes, tree->count)
 		if (level_around(tree, node) == level || (has_patterns && node->level == level))
 			return true;
 	return false;

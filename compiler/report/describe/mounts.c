@@ -52,7 +52,7 @@ const char *mount_detail(struct report *report, const struct node *node)
 
 void describe_mounts(struct report *report, const struct tree *tree)
 {
-	for (const struct node *node = tree->nodes; node < tree->nodes + tree->count; node++) {
+	FOR_ITEMS (node, tree->nodes, tree->count) {
 		enum effect effect = node_restricts(node) ? EFFECT_RESTRICTION : EFFECT_NEUTRAL;
 		const char *store = node->source ? secret_store(report, node->source, false) : NULL;
 

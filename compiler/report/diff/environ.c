@@ -24,7 +24,7 @@ static void mark_as_inherited(struct diff *diff, const struct row *row)
 {
 	struct change change = { WIDENS, row, .remark = "now inherited" };
 
-	for (struct change *known = diff->changes; known < diff->changes + diff->count; known++)
+	FOR_ITEMS (known, diff->changes, diff->count)
 		if (known->before == row) {
 			diff->totals[known->verdict]--;
 			diff->totals[WIDENS]++;
@@ -45,7 +45,7 @@ void diff_inheritance(struct diff *diff)
 	json_array_foreach (json_object_get(after->plan, "environ"), i, entry)
 		if (is_inherited(entry))
 			json_object_set_new(names, text_at(entry, "name"), json_null());
-	for (const struct row *row = before->rows; row < before->rows + before->row_count; row++) {
+	FOR_ITEMS (row, before->rows, before->row_count) {
 		const char *name = row->fact.subject;
 
 		if (row->fact.topic == TOPIC_ENVIRONMENT && !row->in_engine &&

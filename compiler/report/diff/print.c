@@ -25,8 +25,7 @@ static void each_change(const struct diff *diff, enum verdict verdict, change_fu
 {
 	for (int in_engine = 0; in_engine <= 1; in_engine++)
 		for (enum topic topic = 0; topic < TOPIC_COUNT; topic++)
-			for (const struct change *c = diff->changes;
-			     c && c < diff->changes + diff->count; c++)
+			FOR_ITEMS (c, diff->changes, diff->count)
 				if (c->verdict == verdict && row_of(c)->fact.topic == topic &&
 				    row_of(c)->in_engine == in_engine)
 					function(diff, c, data);

@@ -152,7 +152,7 @@ static void diff_rules(struct diff *diff, bool in_engine, bool is_new)
 	const json_t *view = in_engine ? json_object_get(other->plan, "engine") : other->plan;
 	json_t *index = index_rules(other, json_object_get(view, "syscalls"));
 
-	for (const struct row *row = report->rows; row < report->rows + report->row_count; row++)
+	FOR_ITEMS (row, report->rows, report->row_count)
 		if (row->shown_only && row->fact.topic == TOPIC_SYSCALLS &&
 		    row->in_engine == in_engine)
 			diff_rule(diff, row, index, is_new);

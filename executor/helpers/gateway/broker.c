@@ -48,8 +48,7 @@ static void add_loopback_addresses(const struct host_list *list)
 		die("cannot open a routing socket: %m; run `snugc doctor`");
 	host_parse(GATEWAY_ADDRESS, &own);
 	add_to_loopback(netlink, &own, GATEWAY_PREFIX);
-	for (const struct host *host = list->hosts; host && host < list->hosts + list->count;
-	     host++)
+	FOR_ITEMS (host, list->hosts, list->count)
 		if (host->kind == HOST_ADDRESS && !address_is_loopback(&host->address))
 			add_to_loopback(netlink, host,
 					IN6_IS_ADDR_V4MAPPED(&host->address) ? 32 : 128);

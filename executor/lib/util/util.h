@@ -12,6 +12,10 @@
 #define AUTO_FREE __attribute__((cleanup(free_pointer)))
 #define PRINTF_LIKE __attribute__((format(printf, 1, 2)))
 
+/* Points `item` at each element. An empty array may be NULL, to which C cannot add even 0. */
+#define FOR_ITEMS(item, array, count)                                                              \
+	for (__typeof__(*(array)) *(item) = (array); (item) && (item) < (array) + (count); (item)++)
+
 #define SNUG_VERSION "0.1.0"
 
 enum { EXIT_TIME_LIMIT = 124, EXIT_REFUSED, EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND };
