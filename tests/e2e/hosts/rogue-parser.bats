@@ -133,8 +133,10 @@ holders() {
 	wait_until test -e used
 	logged internet "X-Key: $VALUE"
 	gateway=$(pgrep -P $! -x gateway)
-	assert_equal "$(holders "$VALUE")" gateway-sender
 	assert_equal "$(holders "$(printf me:dummy-password | base64)")" "gateway gateway-proxy"
 	assert_equal "$(holders "$(printf me:dummy-for-tunnels | base64)")" gateway
+	# The sanitizers' runtime keeps a copy of the environment, which has both of these.
+	[[ -z $SANITIZE ]] || return 0
+	assert_equal "$(holders "$VALUE")" gateway-sender
 	assert_equal "$(holders dummy-other-variable)" ""
 }
