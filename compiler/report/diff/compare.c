@@ -1,4 +1,5 @@
 /* Pairs the rows of two reports, and judges those that differ. */
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -61,7 +62,8 @@ static void judge(struct diff *diff, const struct row *before, const struct row 
 {
 	struct change change = { .before = before, .after = after };
 
-	if ((before && before->node) || (!before && after && after->node))
+	assert(before || after);
+	if (before ? before->node : after->node)
 		judge_mount(diff, &change);
 	else
 		judge_fact(diff, &change);
