@@ -71,15 +71,20 @@ static void run_admin_program(const char *argv[])
 	free(result.errors);
 }
 
+/* The device that a module brings is root's alone until udev, if there is one, has seen it. */
 int fix_tun(bool apply)
 {
-	bool by_mode = callers_open_error() == EACCES;
+	bool is_missing = callers_open_error() != EACCES;
 
-	puts(by_mode ? "chmod 666 " TUN : "modprobe tun");
+	if (is_missing)
+		puts("modprobe tun");
+	puts("chmod 666 " TUN);
 	if (!apply)
 		return 0;
-	run_admin_program(by_mode ? (const char *[]){ "chmod", "666", TUN, NULL }
-				  : (const char *[]){ "modprobe", "tun", NULL });
+	if (is_missing)
+		run_admin_program((const char *[]){ "modprobe", "tun", NULL });
+	if (callers_open_error() == EACCES)
+		run_admin_program((const char *[]){ "chmod", "666", TUN, NULL });
 	if (callers_open_error() == 0)
 		return 0;
 	warning(TUN " still cannot be opened; start a container with `--device " TUN "`" OR_A_LIST);

@@ -47,7 +47,7 @@ in_checkout() {
 	for name in $(snugc profile list --json | jq -r '.profiles[].name'); do
 		case $name in
 		@podman-*) lacking=podman ;;
-		@wayland) lacking=WAYLAND_DISPLAY ;;
+		@wayland) lacking='no display' ;;
 		@x11) lacking=DISPLAY ;;
 		@github) lacking=gh ;;
 		@claude* | @codex*) lacking=${name#@} lacking=${lacking%-net} ;;
