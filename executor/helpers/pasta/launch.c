@@ -29,8 +29,7 @@
  */
 #define STREAM_OPTIONS "--userns /proc/self/fd/0 --netns /proc/self/fd/1 --pid /proc/self/fd/2"
 #define DUAL_STACK_OPTIONS "--address fd00:5e::2 --gateway " GATEWAY_IPV6
-/* pasta wants an interface to imitate. With lo it starts offline, and works once there is a route.
- */
+/* pasta wants an interface to imitate. With lo it starts offline, and works once routed. */
 #define IPV4_OPTIONS "--ipv4-only --interface lo"
 
 static struct {
@@ -40,7 +39,7 @@ static struct {
 } wanted;
 
 static pid_t pasta;
-static int error_pipe, ending;
+static int error_pipe, ending, lifeline[2];
 static char last_words[512];
 
 static int open_namespace(const char *kind)
@@ -51,6 +50,19 @@ static int open_namespace(const char *kind)
 	if (fd < 0)
 		die("cannot open %s: %m; run `snugc doctor`", path);
 	return fd;
+}
+
+/*
+ * AppArmor clears the parent-death signal of a program that has a profile. So the helper holds both
+ * ends of a pipe, and the kernel kills the owner of one end when the other closes.
+ */
+static void tie_to_helper(void)
+{
+	for (size_t i = 0; i < ARRAY_LEN(lifeline); i++)
+		if (fcntl(lifeline[i], F_SETOWN, pasta) < 0 ||
+		    fcntl(lifeline[i], F_SETSIG, SIGKILL) < 0 ||
+		    fcntl(lifeline[i], F_SETFL, O_ASYNC) < 0)
+			die("cannot tie pasta to its helper: %m; run `snugc doctor`");
 }
 
 static void prepare_child(void)
@@ -86,6 +98,7 @@ static void start(void)
 	if (pasta < 0)
 		die("the internet is reached through pasta, which is not on PATH; install the "
 		    "package passt, or use allow_hosts, which needs none");
+	tie_to_helper();
 	ending = (int)syscall(SYS_pidfd_open, pasta, 0);
 	if (ending < 0)
 		die("cannot watch pasta: %m; run `snugc doctor`");
@@ -99,6 +112,8 @@ void pasta_start(const struct service *service, bool ipv6, int mtu)
 	wanted.init = service->pid;
 	wanted.ipv6 = ipv6;
 	wanted.mtu = mtu;
+	if (pipe2(lifeline, O_CLOEXEC) < 0)
+		die("cannot make a pipe: %m; check `ulimit -n`");
 	start();
 }
 
