@@ -33,15 +33,9 @@ static bool is_file_or_link(const struct version *version)
 	return (S_ISREG(version->mode) || S_ISLNK(version->mode)) && version->size > 0;
 }
 
-static bool keeps_content(const struct change *c)
-{
-	return c->host.size == c->staged.size && is_same_type(c->host.mode, c->staged.mode) &&
-	       is_same_time(c->host.modified, c->staged.modified) && c->host.mode != c->staged.mode;
-}
-
 static bool is_candidate(const struct change *c, enum side side)
 {
-	return c->differs && !keeps_content(c) && !after_dot_git(c->path) &&
+	return c->differs && !c->same_content && !after_dot_git(c->path) &&
 	       is_file_or_link(side == HOST ? &c->host : &c->staged);
 }
 
@@ -136,7 +130,8 @@ static void pair(struct change *from, struct change *to)
 {
 	from->renamed_to = to;
 	to->renamed_from = from;
-	if (to->base.kind == BASE_REMOVED && !to->host.mode && !to->parent->conflict)
+	if (from->base.kind == BASE_KNOWN && to->base.kind == BASE_REMOVED && !to->host.mode &&
+	    !to->parent->conflict)
 		to->conflict = false;
 }
 
@@ -146,7 +141,8 @@ static char *slot_of(const struct half *half, bool by_name)
 }
 
 /* An old name that has new content counts only if overlayfs says that the file is no new one. */
-static void pair_equal(const struct halves *going, const struct halves *coming, bool by_name)
+static void pair_equal(const struct halves *going, const struct halves *coming, bool by_name,
+		       bool in_conflict)
 {
 	json_auto_t *slots = json_object();
 
@@ -157,7 +153,8 @@ static void pair_equal(const struct halves *going, const struct halves *coming, 
 
 		if (!queue)
 			bytes_put(slots, slot, queue = json_array());
-		if (!from->renamed_to && (is_deleted(from) || json_array_size(queue) == 0))
+		if (!from->renamed_to && from->conflict == in_conflict &&
+		    (is_deleted(from) || json_array_size(queue) == 0))
 			json_array_append_new(queue, json_integer((json_int_t)i));
 	}
 	for (size_t i = 0; i < coming->count; i++) {
@@ -246,8 +243,11 @@ void changes_find_renames(struct review *review)
 		find_whole(review, &coming);
 		find_keys(review, &going);
 		find_keys(review, &coming);
-		pair_equal(&going, &coming, true);
-		pair_equal(&going, &coming, false);
+		/* A file in conflict waits in any case, so the others have first choice. */
+		pair_equal(&going, &coming, true, false);
+		pair_equal(&going, &coming, false, false);
+		pair_equal(&going, &coming, true, true);
+		pair_equal(&going, &coming, false, true);
 		pair_similar(review, &going, &coming);
 	}
 	halves_free(&going);

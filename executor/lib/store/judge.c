@@ -150,6 +150,7 @@ void change_judge(const struct stage *stage, struct change *c, const int parents
 {
 	bool same = sides_are_same(c, parents);
 
+	c->same_content = same;
 	c->copied_up = c->staged.mode && !same && was_copied_up(c, parents[UPPER]);
 	if (!ledger_find_base(stage, c->path, &c->host, &c->base))
 		c->base = guess_base(stage, c, same);

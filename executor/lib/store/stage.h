@@ -70,9 +70,10 @@ struct change {
 	struct base base;
 	mode_t mode; /* the permission bits that applying it gives */
 	bool in_upper;
-	bool covers;	/* the host's entries below it are hidden */
-	bool moved;	/* the host may have moved it, or a directory above it, into place */
-	bool copied_up; /* the staged entry began as a copy of one of the host's */
+	bool covers;	   /* the host's entries below it are hidden */
+	bool moved;	   /* the host may have moved it, or a directory above it, into place */
+	bool copied_up;	   /* the staged entry began as a copy of one of the host's */
+	bool same_content; /* on both sides, modes apart */
 	bool differs;
 	bool conflict;	     /* the host's content is not what the sandbox started from */
 	const char *trouble; /* why what is below it could not be read */

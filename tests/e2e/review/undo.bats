@@ -99,6 +99,24 @@ load ../lib/changes
 	assert_equal "$(ls -A | xargs)" 'b edited script unrelated'
 }
 
+@test "a rename onto a file of the same size and time is no change of mode" {
+	seq 10 19 >old && seq 20 29 >new && touch -r old new
+	snug -p @target-review . -- sh -c 'chmod 755 old; mv old new'
+	run snugc changes apply old
+	assert_contains 'old is not applied: it is one half of a rename'
+	assert_equal "$(<old)" "$(seq 10 19)"
+}
+
+@test "a file that the host moved, and then the sandbox, is renamed from its latest name" {
+	seq 10 >first
+	snug -p @target-review . -- rm first
+	mv first second && echo mine >first
+	snug -p @target-review . -- sh -c 'mv second third; seq 20 30 >second'
+	run snugc changes apply
+	assert_contains 'first is not applied'
+	assert_equal "$(cat first second third)" "$(echo mine; seq 20 30; seq 10)"
+}
+
 @test "an edited file is still renamed if its old name has new content, or its new name had some" {
 	seq 10 >log && seq 20 30 >draft && seq 40 50 >final && echo 1 >short
 	review 'mv log log.1; sed -i 1d log.1; seq 60 70 >log; sed -i 1d draft; mv draft final

@@ -101,6 +101,8 @@ class History:
             # A file that the host renamed during the run may show under both names until it ends.
             paths = collections.Counter(line for _, line in after.facts)
             written = {fact for fact in written if paths[fact[1]] == 1}
+            # A directory that the host removed cannot be listed, but its files can be written.
+            removed |= {fact for fact in workspace.owed - before.facts if fact[0] in script}
         # To put back what it started from is no change, so the host's removal of that stands.
         workspace.owed = (workspace.owed - removed | written) - self.host.facts - self.dropped
         for action in workspace.actions:
