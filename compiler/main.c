@@ -8,8 +8,11 @@
 #include "compiler/host/save.h"
 #include "compiler/lower/compile.h"
 #include "compiler/lower/tools.h"
+#include "compiler/report/model.h"
 #include "compiler/report/report.h"
 #include "compiler/sign/sign.h"
+#include "executor/lib/host/inside.h"
+#include "executor/lib/util/json.h"
 
 enum action { WRITE = 'w', RUN = 'r', EXPLAIN = 'e', DRY_RUN = 'd' };
 
@@ -140,6 +143,28 @@ static void refuse_planted_way(struct compiler *c, const char *file)
 		    file, real);
 }
 
+/* The packages helper does this where there is one. A system's program costs no search. */
+static void compare_command(const json_t *plan, const char *name)
+{
+	const char *target = text(member(plan, "pinned"), "target");
+	AUTO_FREE char *program = program_on_host(target, name);
+	json_auto_t *variables = NULL;
+	json_auto_t *told = NULL;
+	struct inside inside;
+	json_t *service;
+
+	if (!program || path_within(program, "/usr/bin") || path_within(program, "/bin"))
+		return;
+	FOR_EACH (service, member(plan, "services"))
+		if (text_is(service, "helper", "packages"))
+			return;
+	variables = variables_of_host(plan, target);
+	told = json_object();
+	inside = inside_open(plan, variables);
+	announce_other_program(&inside, name, told);
+	inside_close(&inside);
+}
+
 static int act(const struct options *o)
 {
 	struct compiler c = { .request = o->request };
@@ -158,6 +183,8 @@ static int act(const struct options *o)
 		refuse_planted_way(&c, o->output);
 	if (c.request.to_sign)
 		plan_sign(plan, o->key);
+	if (o->action == RUN && o->command && o->command[0])
+		compare_command(plan, o->command[0]);
 	if (o->action == RUN)
 		plan_run(plan, o->name, o->command);
 	else if (o->action == WRITE)

@@ -14,7 +14,7 @@ const struct verb verbs[] = {
 
 	{ "check", verb_check, "[SELECT] [--json] PLAN", "tell whether a plan is what its profiles compile to today" },
 	{ "diff", verb_diff, "[--markdown | --json] OLD NEW", "show how two plans differ in meaning, widenings first" },
-	{ "why", verb_why, "[SELECT | --plan FILE] [-C DIR] [--write | --command] [--json] PATH|VARIABLE|COMMAND|HOST", "name the grant that gives it, or the lines that would" },
+	{ "why", verb_why, "[SELECT | --plan FILE] [-C DIR] [--write | --command] [--json] PATH|VARIABLE|COMMAND|HOST|--settings", "name the grant that gives it, or the lines that would" },
 	{ "learn", verb_learn, "[SELECT] [--json] [DIR] -- COMMAND...", "run a command confined, and suggest a profile for what it missed" },
 
 	{ "changes", verb_changes, "[list|diff|apply|discard|undo|recover] [--all] [--name NAME] [-C DIR] [PATH...]",

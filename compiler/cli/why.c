@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "compiler/cli/cli.h"
+#include "compiler/cli/why_settings.h"
 #include "compiler/lower/compile.h"
 #include "compiler/report/report.h"
 #include "compiler/report/why/why.h"
@@ -17,17 +18,15 @@
 struct question {
 	struct request request;
 	const char *plan, *word;
-	bool as_json, to_write, is_command;
+	bool as_json, to_write, is_command, lists_settings;
 };
 
 static struct question parse(int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "plan", required_argument, NULL, 'P' },
-		{ "json", no_argument, NULL, 'j' },
-		{ "write", no_argument, NULL, 'w' },
-		{ "command", no_argument, NULL, 'c' },
-		{ 0 },
+		{ "plan", required_argument, NULL, 'P' }, { "json", no_argument, NULL, 'j' },
+		{ "write", no_argument, NULL, 'w' },	  { "command", no_argument, NULL, 'c' },
+		{ "settings", no_argument, NULL, 's' },	  { 0 },
 	};
 	struct question question = { 0 };
 	struct command_line line = { .argc = argc, .argv = argv, .select = &question.request };
@@ -40,6 +39,11 @@ static struct question parse(int argc, char **argv)
 		question.as_json |= option == 'j';
 		question.to_write |= option == 'w';
 		question.is_command |= option == 'c';
+		question.lists_settings |= option == 's';
+	}
+	if (question.lists_settings) {
+		expect_operands(&line, 0, 0);
+		return question;
 	}
 	expect_operands(&line, 1, 1);
 	question.word = line.operands[0];
@@ -66,6 +70,9 @@ static struct report *open_report(struct question *question)
 	if (question->plan && selects(&question->request))
 		usage_error(
 			"--plan takes the place of -p, -f and --no-defaults; give one or the other");
+	if (question->lists_settings && (is_inside || question->plan))
+		usage_error(
+			"--settings asks about profiles on the host; select them there with -p");
 	if (!target)
 		die("cannot find the target %s: %m; name a directory with -C",
 		    directory ? directory : ".");
@@ -188,17 +195,25 @@ static json_t *answer_json(const struct answer *answer, const char *word, const 
 			 "lines", answer->lines ? output_string(answer->lines) : NULL);
 }
 
+static bool why_word(struct report *report, const struct question *question)
+{
+	struct answer answer = { 0 };
+	const char *kind = ask(report, question, &answer);
+
+	if (question->as_json)
+		output_json(answer_json(&answer, question->word, kind));
+	else
+		print_answer(report, &answer);
+	return answer.granted;
+}
+
 int verb_why(int argc, char **argv)
 {
 	struct question question = parse(argc, argv);
 	struct report *report = open_report(&question);
-	struct answer answer = { 0 };
-	const char *kind = ask(report, &question, &answer);
+	bool is_yes = question.lists_settings ? why_settings(report, question.as_json)
+					      : why_word(report, &question);
 
-	if (question.as_json)
-		output_json(answer_json(&answer, question.word, kind));
-	else
-		print_answer(report, &answer);
 	report_free(report);
-	return answer.granted ? 0 : EXIT_NO;
+	return is_yes ? 0 : EXIT_NO;
 }

@@ -8,6 +8,7 @@
 #include "compiler/features/identity/identity.h"
 #include "compiler/features/moves/moves.h"
 #include "compiler/features/network/network.h"
+#include "compiler/features/packages/packages.h"
 #include "compiler/features/ports/ports.h"
 #include "compiler/features/review/review.h"
 #include "compiler/features/secrets/secrets.h"
@@ -28,6 +29,7 @@ const struct key *const key_tables[] = {
 	git_keys,
 	settings_keys,
 	agents_keys,
+	packages_keys,
 	secrets_keys,
 	engine_keys,
 	commands_keys,
@@ -52,6 +54,7 @@ lowering_step *const lowering_steps[] = {
 	lower_desktop,
 	lower_engine_client,
 	hide_secret_files,
+	lower_packages,
 	lower_syscalls,
 	lower_limits,
 	lower_mounts,
@@ -68,6 +71,7 @@ describer *const feature_describers[] = {
 	describe_git,
 	describe_identity,
 	describe_agents,
+	describe_packages,
 	describe_commands,
 	describe_desktop,
 	describe_review,

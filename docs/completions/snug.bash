@@ -39,7 +39,7 @@ _snug_verb() {
 	learn) options="$select --json" ;;
 	profile) options='-f --json' actions='list show tree dot' files='' ;;
 	selftest) options="$select --json" files=-f ;;
-	why) options="$select --plan -C --json --write --command" files=-f ;;
+	why) options="$select --plan -C --json --write --command --settings" files=-f ;;
 	esac
 	if [[ $word == -* ]]; then
 		_snug_words "$options --help"

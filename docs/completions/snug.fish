@@ -75,6 +75,7 @@ for program in snug snugc
     $c -n '__snug_verb changes why' -s C -r -d 'the target'
     $c -n '__snug_verb why' -l write -d 'can it be changed'
     $c -n '__snug_verb why' -l command -d 'can it be started'
+    $c -n '__snug_verb why' -l settings -d 'what becomes of each setting'
     $c -n '__snug_verb changes' -l name -x -d 'the changes of the runs with this name'
     $c -n '__snug_verb changes' -l all -d 'every project'
     $c -n '__snug_verb changes' -l no-undo -d 'discard for good'

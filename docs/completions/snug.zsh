@@ -82,7 +82,8 @@ _snug() {
 	selftest) _arguments $select $json ': :' ':plan:_files' ;;
 	why)
 		_arguments $select $json '--plan[ask a saved plan]:plan:_files' '-C[the target]:directory:_files -/' \
-			'--write[can it be changed]' '--command[can it be started]' ': :' ':what:_files'
+			'--write[can it be changed]' '--command[can it be started]' \
+			'--settings[what becomes of each setting]' ': :' ':what:_files'
 		;;
 	*)
 		((CURRENT > 2)) || [[ $PREFIX == -* ]] || _snug_verbs

@@ -1,9 +1,10 @@
 #include <string.h>
 
+#include "compiler/features/packages/packages.h"
 #include "compiler/features/settings/settings.h"
 #include "executor/lib/util/json.h"
 
-static const char *const tools[] = { "git", NULL };
+static const char *const tools[] = { "git", PACKAGE_MANAGERS, NULL };
 
 static json_t *read_setting_name(struct checker *k, const struct toml_node *node,
 				 const struct type *type)

@@ -25,8 +25,9 @@ const json_t *variable_entry(const json_t *plan, const char *name)
 	size_t i;
 
 	json_array_foreach (json_object_get(plan, "environ"), i, entry)
-		if (is_inherited(entry) ? variable_matches(text_at(entry, "name"), name)
-					: text_is(entry, "name", name))
+		if (is_inherited(entry) || text_at(entry, "service")
+			    ? variable_matches(text_at(entry, "name"), name)
+			    : text_is(entry, "name", name))
 			found = entry;
 	return found;
 }

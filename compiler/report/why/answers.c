@@ -151,7 +151,8 @@ static const char *how_it_is_given(struct report *report, const json_t *entry, c
 	if (list || text_at(entry, "value"))
 		return report_text(report, "is set to %s",
 				   list ? report_join(report, list, ":") : text_at(entry, "value"));
-	return report_text(report, "is set at launch by the service %s",
+	return report_text(report, "%s set at launch by the service %s",
+			   strchr(text_at(entry, "name"), '*') ? "may be" : "is",
 			   report_value(report, json_object_get(entry, "service")));
 }
 

@@ -79,6 +79,7 @@ static void carry_entry(struct output *output, const json_t *entry, bool is_last
 	AUTO_FREE char *safe_value = value ? without_login(value) : NULL;
 	enum treatment treatment = treatment_of(output->service->config, key, value);
 
+	settings_note(output->service, "git", key, treatment);
 	if (treatment == TREAT_ANNOUNCED && is_last &&
 	    (!is_for_network(key) || plan_has_network(output->service->plan)))
 		bytes_put(output->left_out, key, json_true());

@@ -3,7 +3,7 @@
 #define SNUG_GITCONFIG_H
 
 #include "executor/lib/service/service.h"
-#include "executor/lib/service/settings.h"
+#include "executor/lib/settings/rules.h"
 #include "executor/lib/util/buffer.h"
 
 /* The plan's config. */

@@ -31,6 +31,18 @@ static void inherit(json_t *chosen, const char *name)
 					strchr(*host, '=') + 1);
 }
 
+/* A service is held to the name that the plan gives it, which may be a prefix. */
+static void take_from_service(json_t *chosen, const char *pattern, const json_t *reply)
+{
+	size_t prefix = strcspn(pattern, "*");
+	const char *name;
+	json_t *value;
+
+	json_object_foreach (member(reply, "environ"), name, value)
+		if (strncmp(name, pattern, prefix) == 0 && (pattern[prefix] || !name[prefix]))
+			choose_variable(chosen, name, json_string_value(value));
+}
+
 /* An empty directory of the sandbox's own at the same path would be a place to plant programs. */
 static void add_host_elements(const struct box *box, const char *value, json_t *elements)
 {
@@ -67,14 +79,11 @@ static const char *join_list(const struct run *run, const json_t *entry)
 	return *list ? list + 1 : NULL;
 }
 
-static const char *value_of(struct run *run, const json_t *entry)
+static const char *value_of(const struct run *run, const json_t *entry)
 {
 	if (member(entry, "list"))
 		return join_list(run, entry);
-	if (!text(entry, "service"))
-		return text(entry, "value") ? expand(run->variables, text(entry, "value")) : NULL;
-	return text(member(service_named(run, text(entry, "service"))->reply, "environ"),
-		    text(entry, "name"));
+	return text(entry, "value") ? expand(run->variables, text(entry, "value")) : NULL;
 }
 
 void environment_build(struct run *run)
@@ -87,6 +96,9 @@ void environment_build(struct run *run)
 	FOR_EACH (entry, member(run->box.plan, "environ"))
 		if (flag(entry, "inherit"))
 			inherit(chosen, text(entry, "name"));
+		else if (text(entry, "service") && !member(entry, "list"))
+			take_from_service(chosen, text(entry, "name"),
+					  service_named(run, text(entry, "service"))->reply);
 		else
 			choose_variable(chosen, text(entry, "name"), value_of(run, entry));
 	json_object_foreach (chosen, name, entry)

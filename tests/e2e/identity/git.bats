@@ -116,7 +116,7 @@ email_in() {
 	printf '#!/bin/sh\ntouch "%s/ran"\n' "$TEST_DIR" >node_modules/.bin/git
 	chmod +x node_modules/.bin/git
 	PATH=$PROJECT/node_modules/.bin:$PATH run email_in .
-	assert_output host@example.test
+	assert_equal "${lines[-1]}" host@example.test
 	[[ ! -e $TEST_DIR/ran ]]
 	PATH=$PROJECT/node_modules/.bin:$PATH git
 	[[ -e $TEST_DIR/ran ]]

@@ -123,7 +123,7 @@ def audit_environment():
         elif "value" in entry:
             planned[name] = expand(entry["value"])
         elif "service" in entry or audit_list(entry, seen.get(name)):
-            planned[name] = seen.get(name)
+            planned.update({each: seen[each] for each in fnmatch.filter(seen, name)})
         else:
             planned[name] = entry["list"]
     for name in seen.keys() | planned.keys():

@@ -244,3 +244,14 @@ resigned() {
 	assert_contains "is damaged"
 	assert_equal "$(cat "$XDG_STATE_HOME/snug/signing_key")" damaged
 }
+
+@test "a service sets only the variables that the plan leaves to it" {
+	export YARN_ENABLE_SCRIPTS=0 NPM_CONFIG_OFFLINE=true
+	snugc -p @node -o plan.json
+	run snugx plan.json -- env
+	assert_contains NPM_CONFIG_OFFLINE YARN_ENABLE_SCRIPTS
+	resigned '(.environ[] | select(.name == "YARN_*")).name = "YARN_ENABLE"' >"$HOME/narrow.json"
+	run snugx "$HOME/narrow.json" -- env
+	assert_contains NPM_CONFIG_OFFLINE
+	refute_contains YARN_
+}

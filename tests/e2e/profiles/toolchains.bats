@@ -74,11 +74,11 @@ plant() {
 		.ccache/ccache.conf .conan2/credentials.json miniconda3/.condarc .pypirc .nvm/.npmrc \
 		.config/pip/pip.conf .local/share/uv/credentials/a .yarnrc.yml
 	export NPM_TOKEN=secret CARGO_REGISTRY_TOKEN=secret GOPROXY=https://u:secret@proxy.test \
-		PIP_INDEX_URL=secret MAVEN_OPTS=secret CFLAGS=-Dpublic
+		PIP_INDEX_URL=https://secret@index.test MAVEN_OPTS=secret CFLAGS=-Dpublic
 	run snug -p $TOOLCHAINS . -- sh -c 'cd; grep -rh echo .; env'
 	assert_equal "$(grep -c 'echo public' <<<"$output")" 11
 	assert_contains CFLAGS=-Dpublic
-	refute_contains secret
+	refute_contains 'echo secret' =secret secret@
 }
 
 @test "the personal example brings the editor's and tmux's settings, and no history" {

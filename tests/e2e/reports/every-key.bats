@@ -42,6 +42,7 @@ features() {
 		identity.git | me@a.test | me@a.test | + | identity.git = {name = "Me", email = "me@a.test"}
 		identity.gh | octo | GH_TOKEN | + | identity.gh = {host = "github.com", user = "octo"}; allow_hosts = ["github.com", "api.github.com"]
 		git | name and email | name and email | ~ | git = "extract"
+		package_managers | yarn | settings for yarn | + | package_managers = ["yarn"]
 		settings.carry | git:core.pager | git:core.pager | ~ | git = "extract"; settings.carry = ["git:core.pager"]
 		settings.omit | git:alias.* | git:alias.* | ~ | git = "extract"; settings.omit = ["git:alias.*"]
 		agents | claude | claude | + | agents = ["claude"]

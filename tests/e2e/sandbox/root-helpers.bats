@@ -149,7 +149,7 @@ assert_environment_is_gone() {
 		mkdir ~/bin && printf "%s\n" "#!/bin/sh" "tee -a ~/given | $(command -v git) \"\$@\"" >~/bin/git
 		chmod +x ~/bin/git'
 	PATH=$TARGETS/bin:$PATH run as tester snug -p @git -- git config --global user.email
-	assert_output work@example.test
+	assert_equal "${lines[-1]}" work@example.test
 	assert_equal "$(wc -c <"$TARGETS/given")" 0
 	start_run 'include = ["@git"]'
 	assert_powerless gitconfig forked

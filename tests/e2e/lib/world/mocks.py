@@ -87,8 +87,9 @@ def read_body(stream, headers):
 
 
 def page(path, place):
+    name = f"{WORLD}/www/{path.partition('?')[0]}"
     try:
-        with open(f"{WORLD}/www/{path.partition('?')[0]}", "rb") as file:
+        with open(name + "index.html" if name.endswith("/") else name, "rb") as file:
             return file.read()
     except OSError:
         return f"hello from {place}\n".encode()
@@ -109,7 +110,8 @@ def serve_http(connection):
         if body := read_body(stream, headers):
             log("body", len(body), printable(body[:1000]))
         content = page(path, place)
-        head = b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n" % len(content)
+        kind = b"Content-Type: text/html\r\n" if content.startswith(b"<!DOCTYPE html>") else b""
+        head = b"HTTP/1.1 200 OK\r\n%sContent-Length: %d\r\n\r\n" % (kind, len(content))
         connection.sendall(head if method == "HEAD" else head + content)
         if version == "HTTP/1.0" or headers.get("connection") == "close":
             return

@@ -1,8 +1,8 @@
 /* Deciding, key by key, which of a tool's settings on the host the sandbox gets. */
-#ifndef SNUG_SETTINGS_H
-#define SNUG_SETTINGS_H
+#ifndef SNUG_SETTINGS_RULES_H
+#define SNUG_SETTINGS_RULES_H
 
-#include "executor/lib/util/util.h"
+#include "executor/lib/service/service.h"
 
 enum treatment {
 	TREAT_UNKNOWN,	 /* left out without a word, unless a profile asks for it */
@@ -27,6 +27,9 @@ bool setting_is_chosen(const json_t *config, const char *choice, const char *key
 enum treatment setting_treatment(const struct setting_rule *rules, const json_t *config,
 				 const char *key);
 
+/* Adds to the reply's "settings", which `snugc why --settings` lists. snugx does not read that. */
+void settings_note(struct service *service, const char *tool, const char *key,
+		   enum treatment treatment);
 /* Whether the sandbox can reach any server, so that a proxy or an authority matters. */
 bool plan_has_network(const json_t *plan);
 /* Says in one line that the set `keys` was left out, and the cure. Says nothing of an empty set. */

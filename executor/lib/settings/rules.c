@@ -1,4 +1,4 @@
-#include "executor/lib/service/settings.h"
+#include "executor/lib/settings/rules.h"
 
 #include <fnmatch.h>
 
@@ -44,6 +44,23 @@ enum treatment setting_treatment(const struct setting_rule *rules, const json_t 
 	if (setting_is_chosen(config, "omit", key))
 		return TREAT_OMITTED;
 	return setting_is_chosen(config, "carry", key) ? TREAT_CARRIED : usual;
+}
+
+void settings_note(struct service *service, const char *tool, const char *key,
+		   enum treatment treatment)
+{
+	static const char *const words[] = {
+		[TREAT_UNKNOWN] = "unknown",	[TREAT_CARRIED] = "carried",
+		[TREAT_ANNOUNCED] = "left out", [TREAT_SECRET] = "secret",
+		[TREAT_OMITTED] = "omitted",
+	};
+	AUTO_FREE char *name = format("%s:%s", tool, key);
+
+	if (!member(service->reply, "settings"))
+		bytes_put(service->reply, "settings", json_object());
+	/* This skips a name that is not UTF-8. */
+	json_object_set_new(member(service->reply, "settings"), name,
+			    json_string(words[treatment]));
 }
 
 bool plan_has_network(const json_t *plan)

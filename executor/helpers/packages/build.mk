@@ -1,0 +1,2 @@
+packages_LIBS = -lexpat -lyaml
+$(BUILD)/libexec/snug/packages: $(GRAMMAR)

@@ -1,0 +1,31 @@
+/* Messages about one tool's settings. */
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "executor/lib/settings/sift.h"
+#include "executor/lib/util/json.h"
+
+void say(struct sifter *sifter, const char *fmt, ...)
+{
+	AUTO_FREE char *line = NULL;
+	va_list arguments;
+
+	va_start(arguments, fmt);
+	if (vasprintf(&line, fmt, arguments) < 0)
+		die("out of memory");
+	va_end(arguments);
+	if (!member(sifter->said, line))
+		warning("%s: %s", sifter->tool, line);
+	set_add(sifter->said, line);
+}
+
+void say_lost(struct sifter *sifter, const char *what, const char *why, bool may_name_server)
+{
+	const char *tool = sifter->tool;
+
+	if (may_name_server && sifter->has_network)
+		die("%s could reach another server than on the host, as %s cannot go in: %s, or add "
+		    "settings.omit = [\"%s:*\"] to a profile",
+		    tool, what, why, tool);
+	say(sifter, "%s stays out: %s", what, why);
+}

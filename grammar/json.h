@@ -1,0 +1,13 @@
+/* Another program's TOML as a tree of JSON values, and back. */
+#ifndef SNUG_GRAMMAR_JSON_H
+#define SNUG_GRAMMAR_JSON_H
+
+#include "executor/lib/util/buffer.h"
+#include "executor/lib/util/util.h"
+
+/* A new object, or NULL if the text is malformed or nests very deeply. A date becomes a string. */
+json_t *toml_to_json(const char *text);
+/* Each string and key must be UTF-8 with no NUL, and no value may be null. */
+void toml_from_json(struct buffer *text, json_t *tree);
+
+#endif

@@ -1,0 +1,73 @@
+#!/usr/bin/env bats
+# A name that starts another program inside than on the host is announced, with a cure that works.
+load ../lib/common
+
+program() {
+	mkdir -p "$(dirname "$1")"
+	printf '#!/bin/sh\necho %s\n' "$2" >"$1"
+	chmod +x "$1"
+}
+
+take_advice() {
+	profile mine "$(sed -n 's/.*add \(.*\) to a profile$/\1/p' <<<"$output" | sed 's/ and /\n/')"
+}
+
+@test "the command is announced, and the advice brings the host's with its installation" {
+	program ~/tools/bin/uname '$(cat ~/tools/lib/name)'
+	mkdir ~/tools/lib && echo mine >~/tools/lib/name
+	PATH=~/tools/bin:$PATH
+	run snug . -- uname
+	assert_contains Linux "$HOME/tools/bin/uname on the host"
+	take_advice
+	run snug -p mine . -- uname
+	assert_output mine
+}
+
+@test "a link to the same program, and a command given by its path, are not announced" {
+	mkdir ~/bin
+	ln -s "$(command -v uname)" ~/bin/uname
+	program ~/bin/true mine
+	PATH=~/bin:$PATH
+	run snug . -- uname
+	assert_output Linux
+	run snug . -- /bin/true
+	assert_output ''
+}
+
+@test "an active virtual environment is the one inside, or is announced" {
+	need python3
+	for venv in "$PROJECT/.venv" "$HOME/envs/a"; do
+		python3 -m venv --without-pip "$venv"
+		PATH=$venv/bin:$PATH run snug . -- python3 -c ''
+		assert_contains "$venv/bin/python3 on the host"
+		take_advice
+		PATH=$venv/bin:$PATH run snug -p mine . -- python3 -c 'import sys; print(sys.prefix)'
+		assert_output "$venv"
+	done
+}
+
+@test "a toolchain's programs are compared whatever the command, once for each directory" {
+	need node npm
+	program ~/mine/node mine
+	program ~/mine/npm mine
+	snugc -p @node -o ../plan.json
+	PATH=~/mine:$PATH
+	run snugx ../plan.json -- true
+	assert_equal "${#lines[@]}" 1
+	assert_contains "$HOME/mine/node on the host"
+	run snug -p @node . -- node -e ''
+	assert_equal "${#lines[@]}" 1
+	profile quiet 'settings.omit = ["npm:PATH"]'
+	run snug -p @node,quiet . -- true
+	assert_output ''
+}
+
+@test "fnm's Node is the one inside" {
+	program ~/.local/share/fnm/node-versions/v22/installation/bin/node fnm
+	for links in "$XDG_RUNTIME_DIR" ~/.local/state; do
+		mkdir -p "$links/fnm_multishells"
+		ln -s ~/.local/share/fnm/node-versions/v22/installation "$links/fnm_multishells/1_2"
+		PATH=$links/fnm_multishells/1_2/bin:$PATH run snug -p @node . -- node
+		assert_output fnm
+	done
+}
