@@ -85,7 +85,7 @@ static const char *profile_names(struct compiler *c)
 
 static void add_variables(struct compiler *c)
 {
-	static const char *const inherited[] = { "COLORTERM", "LANG", "LC_*",
+	static const char *const inherited[] = { "COLORTERM", "LANG", "LANGUAGE", "LC_*",
 						 "NO_COLOR",  "TERM", "TZ" };
 	const char *const own[][2] = {
 		{ "HOME", "{home}" },	{ "LOGNAME", "{user}" }, { "PS1", "[snug] $PWD $ " },

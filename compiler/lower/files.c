@@ -134,6 +134,20 @@ static void lower_binds(struct compiler *c, const char *kind, json_t *more)
 					      .more = more });
 }
 
+static void lower_writable(struct compiler *c)
+{
+	FOR_SETTINGS (s, c, "rw") {
+		struct grant grant = { "rw", member_text(s, "at"),
+				       .source = member_text(s, "source") };
+		struct stat status;
+
+		if (!c->request.portable && stat(grant_source(c, &grant), &status) == 0 &&
+		    S_ISREG(status.st_mode))
+			grant.more = json_pack("{ss}", "note", NOTE_SINGLE_FILE);
+		grant_setting(c, s, grant);
+	}
+}
+
 static void lower_generated(struct compiler *c)
 {
 	FOR_SETTINGS (s, c, "symlink")
@@ -151,13 +165,26 @@ static void lower_generated(struct compiler *c)
 	}
 }
 
+/* It is the same in every sandbox, so it tells nothing of the host. */
+static void lower_machine_id(struct compiler *c, const struct setting *nss)
+{
+	json_t *more = json_pack("{ss}", "text", "736e7567000040008000000000000001\n");
+
+	/* The host's own /etc may have no file for it to lie on. */
+	if (!shows_host(grant_showing(c, "/etc")))
+		grant_setting(
+			c, nss,
+			(struct grant){ "file", "/etc/machine-id", .more = more, .weak = true });
+}
+
 /* The accounts include nobody, because files of the host's root appear with that id. */
 static void lower_accounts(struct compiler *c, const struct setting *nss)
 {
 	static const char *const files[][3] = {
 		{ "/etc/passwd", "template",
-		  "{user}:x:{uid}:{gid}::{home}:{shell}\nnobody:x:65534:65534::/:/bin/false\n" },
-		{ "/etc/group", "template", "{group}:x:{gid}:\nnogroup:x:65534:\n" },
+		  "{user}:x:{uid}:{gid}::{home}:{shell}\nroot:x:0:0::/root:/bin/sh\n"
+		  "nobody:x:65534:65534::/:/bin/false\n" },
+		{ "/etc/group", "template", "{group}:x:{gid}:\nroot:x:0:\nnogroup:x:65534:\n" },
 		{ "/etc/hosts", "text", "127.0.0.1 localhost\n::1 localhost\n127.0.1.1 snug\n" },
 		{ "/etc/nsswitch.conf", "text", "passwd: files\ngroup: files\nhosts: files dns\n" },
 	};
@@ -167,12 +194,16 @@ static void lower_accounts(struct compiler *c, const struct setting *nss)
 			c, nss,
 			(struct grant){ "file", files[i][0], .weak = true,
 					.more = json_pack("{ss}", files[i][1], files[i][2]) });
+	lower_machine_id(c, nss);
+	/* fakeroot forgives a chown that is not permitted, but not one to an id that is not mapped.
+	 */
+	variable_add(c, "FAKEROOTDONTTRYCHOWN", json_pack("{ss}", "value", "1"), nss->from, true);
 }
 
 void lower_files(struct compiler *c)
 {
 	lower_binds(c, "ro", NULL);
-	lower_binds(c, "rw", NULL);
+	lower_writable(c);
 	lower_binds(c, "overlay", tmpfs_size(c));
 	FOR_SETTINGS (s, c, "cache") {
 		const char *at = json_string_value(s->value);

@@ -10,6 +10,10 @@ static const struct type link = { "a table, { at = ..., target = ... }",
 static const struct type file = { "a table, { at = ..., text = ... }",
 				  FIELDS({ "at", &path_type, .required = true },
 					 { "text", &content_type, .required = true }) };
+static const struct type system_path = { "a path in /etc or /var", read_system_path,
+					 .schema = MATCHING("^/(etc|var)/") };
+static const struct type system_part = { "a part of the system",
+					 WORDS("cgroup", "locale", "terminfo") };
 static const struct type proc = { "a kind of /proc", WORDS("host") };
 static const struct type variable_value = { .noun = "a string", .read = read_variable_value };
 static const struct type variable_flag = { "true", read_variable_flag,
@@ -31,12 +35,15 @@ const struct key frame_keys[] = {
 	{ "rw", SHAPE_LIST, &bind, RULE_UNION, "host paths the sandbox may change" },
 	{ "ro_entries", SHAPE_LIST, &host_path_type, RULE_UNION,
 	  "directories whose entries may be read" },
+	{ "ro_installed", SHAPE_LIST, &system_path, RULE_UNION,
+	  "system files that may be read, if they are there" },
+	{ "system", SHAPE_LIST, &system_part, RULE_UNION, "parts of the system that snug finds itself" },
 	{ "overlay", SHAPE_LIST, &bind, RULE_UNION, "host content whose changes are thrown away" },
 	{ "cache", SHAPE_LIST, &path_type, RULE_UNION, "directories that last, private to the target" },
 	{ "tmpfs", SHAPE_LIST, &path_type, RULE_UNION, "empty directories in memory" },
 	{ "symlink", SHAPE_LIST, &link, RULE_UNION, "links to make" },
 	{ "files", SHAPE_LIST, &file, RULE_UNION, "files to generate" },
-	{ "nss", SHAPE_ONE, &boolean_type, RULE_UNION, "generate passwd, group, hosts, nsswitch.conf" },
+	{ "nss", SHAPE_ONE, &boolean_type, RULE_UNION, "generate passwd, hosts and their kin in /etc" },
 	{ "protect", SHAPE_LIST, &path_pattern_type, RULE_UNION,
 	  "paths kept read-only in a wider grant" },
 	{ "hide", SHAPE_LIST, &path_pattern_type, RULE_UNION, "paths kept empty in a wider grant" },

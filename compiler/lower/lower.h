@@ -21,6 +21,9 @@ json_t *plan_add(struct compiler *c, const char *array, json_t *entry, json_t *f
 /* Has snugx refuse the machine's real root. `why` follows "cannot be enforced for root: ". */
 void plan_refuse_root(struct compiler *c, const char *why, json_t *from);
 
+/* The "note" of a writable grant that no rename can replace. */
+#define NOTE_SINGLE_FILE "a single file"
+
 /* A mount that something asks for. grants.c decides between those that meet at one path. */
 struct grant {
 	const char *kind, *at;
@@ -60,8 +63,8 @@ json_t *writable_paths(struct compiler *c);
 void variable_add(struct compiler *c, const char *name, json_t *entry, json_t *from, bool weak);
 
 /* The steps that make the frame of every plan. */
-lowering_step lower_base, lower_files, lower_entries, lower_syscalls, lower_limits, lower_mounts,
-	lower_environ;
+lowering_step lower_base, lower_files, lower_entries, lower_installed, lower_system, lower_loopback,
+	lower_syscalls, lower_limits, lower_mounts, lower_environ;
 
 /* syscalls.c. Whether the profiles leave a group, such as "nesting", allowed. */
 bool syscalls_allowed(struct compiler *c, const char *group);

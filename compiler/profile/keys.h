@@ -104,6 +104,7 @@ bool key_is(const struct toml_node *member, const char *name);
 /* paths.c */
 reader_function read_path;	   /* a template */
 reader_function read_path_pattern; /* a template, with no "**" at its end */
+reader_function read_system_path;  /* a path below /etc or /var, which may have wildcards */
 reader_function read_bind;	   /* {"at": TEMPLATE}, and "source" if that differs */
 reader_function read_link_target;  /* a template, which may be relative */
 /* The template without any "**" at its end: a directory covers all that is in it. */

@@ -136,6 +136,18 @@ json_t *read_path_pattern(struct checker *k, const struct toml_node *node, const
 	return template ? json_string(without_final_stars(k->c, template)) : NULL;
 }
 
+json_t *read_system_path(struct checker *k, const struct toml_node *node, const struct type *type)
+{
+	json_t *path = read_path(k, node, type);
+	const char *text = json_string_value(path);
+
+	if (!text || ((strncmp(text, "/etc/", 5) == 0 || strncmp(text, "/var/", 5) == 0) &&
+		      !strpbrk(text, "{?[\\")))
+		return path;
+	return json_string(refuse(k, node->at, "this is no plain path below /etc or /var",
+				  "the only wildcard is *; grant another path with `ro`"));
+}
+
 json_t *read_bind(struct checker *k, const struct toml_node *node, const struct type *type)
 {
 	const char *text = expect_line(k, node, type->noun), *source, *at;

@@ -81,7 +81,8 @@ json_t *plan_schema(void)
 			  "title", "A snug plan");
 
 	json_object_update_new(schema, object_schema(PLAN_WHOLE));
-	json_object_set_new(member(schema, "properties"), "snug_plan",
-			    json_pack("{si}", "const", PLAN_FORMAT));
+	json_object_set_new(
+		member(schema, "properties"), "snug_plan",
+		json_pack("{ss si si}", "type", "integer", "minimum", 1, "maximum", PLAN_FORMAT));
 	return schema;
 }

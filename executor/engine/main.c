@@ -33,7 +33,7 @@ _Noreturn static void run_engine(struct engine *engine, int null)
 	sigset_t none;
 
 	channel_await(run, IDS_ARE_MAPPED);
-	sysctls_apply(&run->box);
+	sysctls_apply(run);
 	environment_build(run);
 	capabilities_drop(member(run->box.plan, "capabilities"));
 	landlock_apply(run);

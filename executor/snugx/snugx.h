@@ -79,7 +79,15 @@ struct run {
 	json_t *host_sockets;
 	int engine_listener;
 	pid_t init;
-	int channel; /* between snugx and init */
+	int channel;		/* between snugx and init */
+	fsfilcnt_t first_files; /* in memory, before the command started */
+};
+
+/* How the sandbox has ended. */
+struct ending {
+	int status;
+	bool command_not_found;
+	json_t *remains; /* descriptors, in the order of `enum remains`; often none */
 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name to declare. */
@@ -96,6 +104,7 @@ enum message {
 	STAGE_IS_LOCKED,   /* from init: a lock to keep until snugx exits */
 	SCRATCH_IS_LOCKED, /* from init: a lock to keep until the sandbox has ended */
 	COMMAND_NOT_FOUND, /* from the command's process */
+	REMAINS,	   /* from init, as it ends: the next descriptor for the helper `hints` */
 	IDS_ARE_MAPPED,	   /* from the engine's init to the engine */
 };
 
@@ -111,6 +120,9 @@ void box_resolve(struct run *run, json_t *view);
 json_t *host_aliases(const char *path);
 void list_writable(const struct box *box);
 
+/* cgroups.c. Where programs look for their limits, each with the host's directory for this one. */
+json_t *own_cgroups(void);
+
 /* process.c. Like fork, with a socket between the two. The child dies with its parent. */
 pid_t spawn(int namespaces, int *channel);
 int exit_code(int wait_status);
@@ -124,7 +136,7 @@ int channel_await(const struct run *run, enum message message);
 /* namespaces.c */
 void namespaces_enter(struct run *run);
 void map_ids(const struct run *run, uid_t outer_uid, gid_t outer_gid);
-void sysctls_apply(const struct box *box);
+void sysctls_apply(const struct run *run);
 
 /* view.c. Those that return a descriptor give -1 and errno for a path that cannot be had. */
 void view_begin(struct box *box);
@@ -158,7 +170,7 @@ void service_introduce(struct run *run, struct helper *helper);
 json_t *service_await(struct helper *helper);
 void service_ended(struct helper *helper, int wait_status);
 void service_stop(const struct run *run, struct helper *helper);
-void services_conclude(struct run *run, bool command_not_found);
+void services_conclude(struct run *run, const struct ending *ending);
 void host_sockets_open(struct run *run, const struct helper *helper);
 int socket_for_helper(struct run *run, json_t *entry);
 void sockets_activate(struct run *run);
@@ -182,9 +194,11 @@ json_t *namespace_identities(void);
 void status_started(const struct run *run, const json_t *host_namespaces, bool landlock);
 void status_exited(const struct run *run, int status);
 
-/* init.c, reap.c, supervise.c */
+/* init.c, reap.c, remains.c, supervise.c */
 _Noreturn void init_run(struct run *run, const json_t *host_namespaces);
 _Noreturn void reap(const struct run *run, pid_t command, int pty);
+fsfilcnt_t files_in_memory(const struct box *box);
+void remains_send(const struct run *run, int channel, int status);
 void signals_catch(struct run *run);
 bool is_request_to_end(int signal_number);
 int supervise(struct run *run);

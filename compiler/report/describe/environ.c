@@ -138,8 +138,10 @@ void describe_environ(struct report *report, const json_t *view)
 
 static bool is_terminal_or_locale(const char *name)
 {
-	static const char *const patterns[] = { "TERM",	    "COLORTERM", "NO_COLOR", "LANG",
-						"LANGUAGE", "TZ",	 "LC_*" };
+	static const char *const patterns[] = { "TERM",	    "COLORTERM",      "NO_COLOR",
+						"LANG",	    "LANGUAGE",	      "TZ",
+						"LC_*",	    "LOCALE_ARCHIVE", "LOCPATH",
+						"TERMINFO", "TERMINFO_DIRS" };
 
 	for (size_t i = 0; i < ARRAY_LEN(patterns); i++)
 		if (variable_matches(patterns[i], name))
@@ -151,8 +153,10 @@ static const char *what_is_passed(struct report *report, const json_t *entry)
 {
 	const char *name = text_at(entry, "name");
 
+	if (is_terminal_or_locale(name))
+		return NULL;
 	if (is_inherited(entry))
-		return is_terminal_or_locale(name) ? NULL : name;
+		return name;
 	if (array_has(json_object_get(entry, "list"), HOSTS_ELEMENTS))
 		return report_text(report, "part of %s", name);
 	return NULL;

@@ -126,10 +126,13 @@ void describe_network_mode(struct report *report)
 
 static enum effect effect_of_sysctl(const char *name)
 {
-	if (strcmp(name, "net/ipv4/ip_unprivileged_port_start") == 0 ||
-	    strcmp(name, "net/ipv4/ping_group_range") == 0)
+	if (strcmp(name, "net/ipv4/ip_unprivileged_port_start") == 0)
 		return EFFECT_GRANT;
-	return strcmp(name, "net/ipv4/tcp_wmem") == 0 ? EFFECT_NEUTRAL : EFFECT_UNKNOWN;
+	/* A ping reaches no further than the network's mode allows. */
+	if (strcmp(name, "net/ipv4/ping_group_range") == 0 ||
+	    strcmp(name, "net/ipv4/tcp_wmem") == 0)
+		return EFFECT_NEUTRAL;
+	return EFFECT_UNKNOWN;
 }
 
 void describe_sysctls(struct report *report, const json_t *view)

@@ -56,16 +56,18 @@ void describe_mounts(struct report *report, const struct tree *tree)
 		enum effect effect = node_restricts(node) ? EFFECT_RESTRICTION : EFFECT_NEUTRAL;
 		const char *store = node->source ? secret_store(report, node->source, false) : NULL;
 
-		report_fact(report,
-			    &(struct fact){
-				    .topic = TOPIC_FILES,
-				    .effect = node->source || node_is(node, "cache") ? EFFECT_GRANT
-										     : effect,
-				    .kind = node->kind,
-				    .subject = report_path(report, text_at(node->entry, "at")),
-				    .detail = mount_detail(report, node),
-				    .entry = node->entry,
-				    .note = store ? "may hold secrets" : NULL });
+		report_fact(
+			report,
+			&(struct fact){ .topic = TOPIC_FILES,
+					.effect = node->source || node_is(node, "cache") ||
+								  node_is(node, "cgroup")
+							  ? EFFECT_GRANT
+							  : effect,
+					.kind = node->kind,
+					.subject = report_path(report, text_at(node->entry, "at")),
+					.detail = mount_detail(report, node),
+					.entry = node->entry,
+					.note = store ? "may hold secrets" : NULL });
 		report->rows[report->row_count - 1].node = node;
 	}
 }

@@ -173,7 +173,8 @@ static const char *shows_own_content(const struct sides *sides)
 	const struct node *was = holder(&sides->trees->before, sides->path);
 	const struct node *is = holder(&sides->trees->after, sides->path);
 
-	if (!is || (!is->mount.store && !node_is(is, "proc")) || replaces_hosts_proc(sides))
+	if (!is || (!is->mount.store && !node_is(is, "proc") && !node_is(is, "cgroup")) ||
+	    replaces_hosts_proc(sides))
 		return NULL;
 	if (node_is(was, is->kind) && same_text(was->at, is->at) &&
 	    same_text(was->mount.store, is->mount.store))
@@ -282,7 +283,8 @@ static struct judgement judge_generated(const struct sides *sides)
 
 static struct judgement judge_removal(const struct node *gone)
 {
-	if (gone->mount.service || node_is(gone, "cache") || node_is(gone, "proc"))
+	if (gone->mount.service || node_is(gone, "cache") || node_is(gone, "proc") ||
+	    node_is(gone, "cgroup"))
 		return (struct judgement){ NARROWS, NULL };
 	return (struct judgement){ NEITHER, gone->source ? "access is as it was" : NULL };
 }

@@ -194,7 +194,8 @@ void tell_absent(struct report *report)
 		lack(report, assets[i] && !report->provided[i], assets[i]);
 	json_object_update(report->prose[SECTION_LACKS], from_features);
 	json_decref(from_features);
-	lack(report, partial_exposure(report, "/sys") == LEVEL_NONE, "/sys");
+	lack(report, exposure(report, "/sys/devices") == LEVEL_NONE,
+	     partial_exposure(report, "/sys") > LEVEL_NONE ? "the rest of /sys" : "/sys");
 	lack(report, exposure(report, "/proc") == LEVEL_NONE, "your other processes");
 }
 

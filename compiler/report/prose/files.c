@@ -3,8 +3,11 @@
 #include <string.h>
 #include <sys/utsname.h>
 
+#include "compiler/lower/lower.h"
 #include "compiler/report/model.h"
 #include "executor/lib/plan/variables.h"
+
+#define CPU_DIRECTORY "/sys/devices/system/cpu"
 
 static const char *place_name(struct report *report, const char *path)
 {
@@ -27,8 +30,9 @@ static const char *node_name(struct report *report, const struct node *node)
 static bool is_system(const struct node *node)
 {
 	static const char *const roots[] = {
-		"/usr",	  "/bin",    "/sbin", "/lib",	    "/lib32",
-		"/lib64", "/libx32", "/opt",  "/nix/store", "/run/current-system"
+		"/usr",	    "/bin",	  "/sbin",	"/lib",	      "/lib32",
+		"/lib64",   "/libx32",	  "/opt",	"/nix/store", "/run/current-system",
+		"/var/lib", "/var/cache", CPU_DIRECTORY
 	};
 
 	for (size_t i = 0; i < ARRAY_LEN(roots); i++)
@@ -125,7 +129,7 @@ static void tell_system(const struct files *files)
 	static const char sentence[] = "From the system it has {}.";
 	struct report *report = files->report;
 	size_t in_etc = 0;
-	bool has_opt = false;
+	bool has_opt = false, has_processors = false;
 
 	for (size_t i = 0; i < report->tree.count; i++) {
 		if (files->groups[i] != SYSTEM)
@@ -134,6 +138,8 @@ static void tell_system(const struct files *files)
 			in_etc++;
 		else if (strcmp(report->tree.nodes[i].source, "/opt") == 0)
 			has_opt = true;
+		else if (path_within(report->tree.nodes[i].source, CPU_DIRECTORY))
+			has_processors = true;
 		else
 			report_list(report, SECTION_READS, sentence, "the installed programs");
 	}
@@ -143,6 +149,10 @@ static void tell_system(const struct files *files)
 		report_list(
 			report, SECTION_READS, sentence,
 			report_text(report, "%zu path%s in /etc", in_etc, in_etc == 1 ? "" : "s"));
+	if (has_processors)
+		report_list(report, SECTION_READS, sentence, "the list of processors");
+	if (tree_node(&report->tree, "/sys/fs/cgroup", "cgroup"))
+		report_list(report, SECTION_READS, sentence, "its own cgroup");
 }
 
 static void tell_reads(const struct files *files)
@@ -154,13 +164,32 @@ static void tell_reads(const struct files *files)
 
 static void tell_scratch(struct report *report)
 {
-	static const char sentence[] = "It has {} of its own, in memory.";
-	const char *home = variable(report->variables, "home");
+	const struct node *home =
+		tree_node(&report->tree, variable(report->variables, "home"), "tmpfs");
+	const struct node *tmp = tree_node(&report->tree, "/tmp", "tmpfs");
+	const struct node *sized = tmp ? tmp : home;
+	const char *sentence = "It has {} of its own, in memory.";
 
-	if (tree_node(&report->tree, home, "tmpfs"))
+	if (sized && sized->mount.size)
+		sentence = report_text(report, "It has {} of its own, in memory, up to %s%s.",
+				       report_size(report, sized->mount.size),
+				       home && tmp ? " each" : "");
+	if (home)
 		report_list(report, SECTION_CHANGES, sentence, "a home");
-	if (tree_node(&report->tree, "/tmp", "tmpfs"))
+	if (tmp)
 		report_list(report, SECTION_CHANGES, sentence, "a /tmp");
+}
+
+static void tell_single_files(const struct files *files)
+{
+	struct report *report = files->report;
+
+	for (size_t i = 0; i < report->tree.count; i++)
+		if (files->groups[i] == WRITTEN &&
+		    text_is(report->tree.nodes[i].entry, "note", NOTE_SINGLE_FILE))
+			report_list(report, SECTION_CHANGES,
+				    "It can save {} only in place, and not by a rename.",
+				    node_name(report, &report->tree.nodes[i]));
 }
 
 static bool overlays_use_disk(void)
@@ -176,6 +205,7 @@ static void tell_changes(const struct files *files)
 
 	if (!tell(files, WRITTEN, SECTION_CHANGES, "It can change {}."))
 		report_say(report, SECTION_CHANGES, "It can change none of your files.");
+	tell_single_files(files);
 	tell(files, STAGED, SECTION_CHANGES,
 	     "Its changes to {} are held for you to review with `snugc changes`.");
 	if (tell(files, COPIED, SECTION_CHANGES, "Its changes to {} go to a throw-away copy.") &&

@@ -60,7 +60,7 @@ static json_t *find_places(struct probe *probe)
 			continue;
 		path = find_inside(probe, variable(entry, "at"));
 		before = path ? variable(places, path) : NULL;
-		if (!path && !is_among(kind, " hide protect file ") &&
+		if (!path && !is_among(kind, " hide protect file cgroup ") &&
 		    !json_is_true(json_object_get(entry, "optional")))
 			measured(probe, FAILED, "%s is missing", variable(entry, "at"));
 		if (path &&
@@ -100,7 +100,7 @@ static json_t *check_mount_table(struct probe *probe, const json_t *places)
 		if (!kind && strcmp(m->mnt_dir, "/") != 0)
 			measured(probe, FAILED, "%s is mounted, and the plan does not grant it",
 				 m->mnt_dir);
-		else if (can_write && (!kind || is_among(kind, " ro dev protect hide ")))
+		else if (can_write && (!kind || is_among(kind, " ro dev cgroup protect hide ")))
 			measured(probe, FAILED, "%s is writable, against the plan", m->mnt_dir);
 	}
 	endmntent(table);

@@ -86,13 +86,24 @@ static void stop_job(struct terminal *t, int number, bool whole)
 	take_pending_stop(number);
 }
 
+/*
+ * A shell's `suspend` sends SIGSTOP. Unless snugx is a job of the user's shell, nobody would
+ * continue it, and so the run is left for the sandbox to continue.
+ */
+static bool is_suspension(const struct terminal *t, int number)
+{
+	bool is_job = t->held && getpgid(t->snugx) == t->snugx;
+
+	return number == SIGTSTP || (number == SIGSTOP && (t->typed_stop || is_job));
+}
+
 void job_command_stopped(struct terminal *t, int number)
 {
 	if ((number == SIGTTIN || number == SIGTTOU) && !t->held) {
 		t->wanted = t->waiting = true;
 		if (!terminal_in_foreground(t))
 			stop_job(t, SIGTTIN, true);
-	} else if (number == SIGTSTP || (number == SIGSTOP && t->typed_stop)) {
+	} else if (is_suspension(t, number)) {
 		stop_job(t, SIGTSTP, t->typed_stop);
 		resume(t);
 	} else if (number != SIGSTOP) { /* it asked just before it was handed the pty */

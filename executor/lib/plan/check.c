@@ -128,7 +128,7 @@ char *plan_fault(json_t *plan)
 		return format("nests past the limit of 128 levels; compile it again");
 	if (number(plan, "snug_plan") > PLAN_FORMAT)
 		return format("has a newer format than this snug reads; upgrade snug");
-	if (number(plan, "snug_plan") != PLAN_FORMAT)
-		return format("is not a plan: it lacks \"snug_plan\": 1; make one with snugc");
+	if (number(plan, "snug_plan") < 1)
+		return format("is not a plan: it lacks \"snug_plan\"; make one with snugc");
 	return object_fault(plan, plan, PLAN_WHOLE);
 }

@@ -3,8 +3,8 @@
 #include "executor/lib/util/json.h"
 
 const char *const mount_kind_names[] = {
-	"dir",	"tmpfs",  "cache", "ro",      "rw",  "overlay", "staged", "dev", "shared",
-	"proc", "devpts", "file",  "symlink", "pin", "protect", "hide",	  NULL,
+	"dir",	"tmpfs",  "cache",  "ro",   "rw",      "overlay", "staged",  "dev",  "shared",
+	"proc", "devpts", "cgroup", "file", "symlink", "pin",	  "protect", "hide", NULL,
 };
 const char *const limit_names[] = {
 	"processes", "address_space", "cpu_time", "file_size", "open_files", "timeout", NULL,

@@ -4,7 +4,8 @@
 
 #include "executor/lib/util/util.h"
 
-#define PLAN_FORMAT 1
+/* Each format has only added to the one before, so one reader serves them all. */
+#define PLAN_FORMAT 2
 #define PLAN_MAX_BYTES ((size_t)16 << 20)
 #define PLAN_MAX_DEPTH 128
 #define PLAN_MAX_MOUNTS ((size_t)10000)

@@ -51,7 +51,7 @@ const struct plan_key plan_keys[] = {
 	{ PLAN_REASON, "why", PLAN_STRING, REQUIRED },
 
 	{ PLAN_SYSCTL, "name", PLAN_STRING, REQUIRED },
-	{ PLAN_SYSCTL, "value", PLAN_STRING, REQUIRED },
+	{ PLAN_SYSCTL, "value", PLAN_TEMPLATE, REQUIRED },
 
 	{ PLAN_MOUNT, "at", PLAN_PATH, REQUIRED },
 	{ PLAN_MOUNT, "kind", PLAN_STRING, REQUIRED, .words = mount_kind_names },

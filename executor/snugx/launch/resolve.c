@@ -64,6 +64,16 @@ static void add_follower(struct run *run, struct mount m)
 		add(&run->box, m);
 }
 
+static void add_cgroups(struct box *box)
+{
+	json_t *cgroups = own_cgroups(), *source;
+	const char *at;
+
+	json_object_foreach (cgroups, at, source)
+		add(box, (struct mount){ KIND_RO, at, json_string_value(source),
+					 .entry.optional = true });
+}
+
 static void add_entry(struct run *run, struct mount_entry entry)
 {
 	struct mount m = { entry.kind, expand_path(run, entry.at), .entry = entry };
@@ -71,6 +81,8 @@ static void add_entry(struct run *run, struct mount_entry entry)
 	m.source = entry.source ? expand(run->variables, entry.source) : m.at;
 	if (kind_shows_host(m.kind))
 		add_grant(run, m);
+	else if (m.kind == KIND_CGROUP)
+		add_cgroups(&run->box);
 	else if (!entry.source && (kind_restricts(m.kind) || m.kind == KIND_SHARED))
 		add_follower(run, m);
 	else

@@ -63,8 +63,8 @@ void services_start(struct run *run)
 {
 	json_t *services = member(run->plan, "services"), *entry;
 
-	/* There is room for the engine's launcher, `findings`, and a sweep at each end. */
-	run->helpers = allocate(json_array_size(services) + 4, sizeof(*run->helpers));
+	/* There is room for the engine's launcher, `findings`, `hints`, and a sweep at each end. */
+	run->helpers = allocate(json_array_size(services) + 5, sizeof(*run->helpers));
 	/* The engine is stopped first, so that containers end before their store is free. */
 	if (member(run->plan, "engine"))
 		run->engine = add_helper(run, json_pack("{ss}", "helper", "engine"));
@@ -149,14 +149,33 @@ static void run_to_its_end(struct run *run, struct helper *helper)
 	service_stop(run, helper);
 }
 
-void services_conclude(struct run *run, bool command_not_found)
+static void give_hints(struct run *run, const struct ending *ending)
+{
+	struct helper *helper = add_helper(run, json_pack("{ss s{si}}", "helper", "hints", "config",
+							  "status", ending->status));
+	json_t *descriptor;
+
+	start_helper(run, helper);
+	service_introduce(run, helper);
+	FOR_EACH (descriptor, ending->remains) {
+		AUTO_CLOSE int fd = (int)json_integer_value(descriptor);
+
+		send_fd(helper->control, fd);
+	}
+	service_stop(run, helper);
+}
+
+void services_conclude(struct run *run, const struct ending *ending)
 {
 	/* The terminal is restored before any report. */
 	service_stop(run, run->terminal);
+	/* The remains keep the sandbox's mounts alive, so they go before any store is looked at. */
+	if (json_array_size(ending->remains) > 0)
+		give_hints(run, ending);
 	FOR_EACH_HELPER (helper, run)
 		service_stop(run, helper);
 	FOR_EACH_HELPER (helper, run)
-		if (command_not_found && is_started_when(helper, "not-found"))
+		if (ending->command_not_found && is_started_when(helper, "not-found"))
 			run_to_its_end(run, helper);
 	if (has_entries(run, SCRATCH_STORE))
 		run_to_its_end(run, add_helper(run, json_pack("{ss}", "helper", "sweep")));

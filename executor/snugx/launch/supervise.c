@@ -62,8 +62,8 @@ static int wait_for_init(struct run *run)
 
 int supervise(struct run *run)
 {
-	int status = wait_for_init(run), fd;
-	bool not_found = false;
+	struct ending ending = { wait_for_init(run), .remains = json_array() };
+	int fd;
 
 	/* A lock holds while its descriptor waits in the channel, and until that is closed. */
 	for (int message; (message = receive_byte(run->channel, &fd)) >= 0;)
@@ -72,7 +72,9 @@ int supervise(struct run *run)
 		else if (message == SCRATCH_IS_LOCKED)
 			close(fd);
 		else if (message == COMMAND_NOT_FOUND)
-			not_found = true;
-	services_conclude(run, not_found);
-	return status;
+			ending.command_not_found = true;
+		else if (message == REMAINS)
+			append(ending.remains, json_integer(fd));
+	services_conclude(run, &ending);
+	return ending.status;
 }

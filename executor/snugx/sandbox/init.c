@@ -112,6 +112,7 @@ void init_run(struct run *run, const json_t *host_namespaces)
 	pty = take_terminal(run);
 	if (host_namespaces)
 		status_started(run, host_namespaces, landlock);
+	run->first_files = files_in_memory(&run->box);
 	command = fork();
 	if (command < 0)
 		die("cannot start the command: %m; check `ulimit -u`");

@@ -12,12 +12,13 @@ void map_ids(const struct run *run, uid_t outer_uid, gid_t outer_gid)
 	write_setting("/proc/self/gid_map", format("%u %u 1", run->gid, outer_gid));
 }
 
-void sysctls_apply(const struct box *box)
+void sysctls_apply(const struct run *run)
 {
 	json_t *entry;
 
-	FOR_EACH (entry, member(box->plan, "sysctls"))
-		write_setting(format("/proc/sys/%s", text(entry, "name")), text(entry, "value"));
+	FOR_EACH (entry, member(run->box.plan, "sysctls"))
+		write_setting(format("/proc/sys/%s", text(entry, "name")),
+			      expand(run->variables, text(entry, "value")));
 }
 
 static void raise_loopback(void)
@@ -49,5 +50,5 @@ void namespaces_enter(struct run *run)
 		die("cannot set the host name: %m; run `snugc doctor` for the cause and the cure");
 	if (net)
 		raise_loopback();
-	sysctls_apply(&run->box);
+	sysctls_apply(run);
 }

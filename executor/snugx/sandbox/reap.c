@@ -12,7 +12,7 @@
 
 #include "executor/snugx/snugx.h"
 
-enum { RELAY_FD = STDIN_FILENO, PTY_FD = STDOUT_FILENO };
+enum { RELAY_FD = STDIN_FILENO, PTY_FD = STDOUT_FILENO, CHANNEL_FD = STDERR_FILENO + 1 };
 
 static void signal_job(pid_t command, int number)
 {
@@ -33,13 +33,20 @@ static void obey_relay(struct pollfd *relay, pid_t command)
 		tcsetpgrp(PTY_FD, getpgid(command));
 }
 
-static void collect(const struct pollfd *relay, pid_t command, bool out_of_time)
+_Noreturn static void finish(const struct run *run, int status)
+{
+	remains_send(run, CHANNEL_FD, status);
+	_exit(status);
+}
+
+static void collect(const struct run *run, const struct pollfd *relay, pid_t command,
+		    bool out_of_time)
 {
 	int status;
 
 	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG | WUNTRACED)) > 0;)
 		if (pid == command && !WIFSTOPPED(status))
-			_exit(out_of_time ? EXIT_TIME_LIMIT : exit_code(status));
+			finish(run, out_of_time ? EXIT_TIME_LIMIT : exit_code(status));
 		else if (pid == command)
 			send(relay->fd, &(char){ (char)WSTOPSIG(status) }, 1,
 			     MSG_DONTWAIT | MSG_NOSIGNAL);
@@ -79,13 +86,13 @@ static void end_for_time(pid_t command)
 	warning("the time limit has run out; raise limits.timeout to allow more");
 }
 
-/* Nothing of the host's stays open here but stderr. */
+/* Nothing of the host's stays open here but stderr, and the channel to snugx. */
 static void close_host_descriptors(const struct run *run, int pty)
 {
 	if (run->terminal ? dup2(run->terminal->control, RELAY_FD) < 0 || dup2(pty, PTY_FD) < 0
 			  : close_range(STDIN_FILENO, STDOUT_FILENO, 0) < 0)
 		die("cannot rearrange init's descriptors: %m");
-	if (close_range(STDERR_FILENO + 1, ~0U, 0) < 0)
+	if (dup2(run->channel, CHANNEL_FD) < 0 || close_range(CHANNEL_FD + 1, ~0U, 0) < 0)
 		die("cannot close init's descriptors: %m");
 }
 
@@ -110,7 +117,7 @@ void reap(const struct run *run, pid_t command, int pty)
 		if (read(events[0].fd, &got, sizeof(got)) != sizeof(got))
 			continue;
 		if (got.ssi_signo == SIGCHLD) {
-			collect(&events[1], command, out_of_time);
+			collect(run, &events[1], command, out_of_time);
 		} else if (got.ssi_signo == SIGALRM && seconds && timer_has_expired()) {
 			out_of_time = true;
 			end_for_time(command);

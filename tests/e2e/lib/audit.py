@@ -57,6 +57,15 @@ def source_of(path, grants):
     return source and source + path[len(at) :]
 
 
+def own_cgroups():
+    unified = os.path.exists("/sys/fs/cgroup/cgroup.controllers")
+    for line in open("/proc/self/cgroup").read().splitlines():
+        _, controllers, path = line.split(":", 2)
+        tree = os.path.normpath("/sys/fs/cgroup/" + controllers)
+        if re.fullmatch("" if unified else "cpu.*|memory", controllers) and os.path.exists(tree + path):
+            yield tree, os.path.normpath(tree + path)
+
+
 def planned_grants():
     grants = {}
     for entry in plan["mounts"]:
@@ -67,6 +76,8 @@ def planned_grants():
                 grants[at if "source" in entry else source] = (kind, source, at)
         elif kind in ("tmpfs", "proc", "devpts", "cache"):
             grants[at] = (kind, None, at)
+        elif kind == "cgroup":
+            grants.update({tree: ("ro", source, tree) for tree, source in own_cgroups()})
     return grants
 
 

@@ -71,7 +71,7 @@ resigned() {
 	snugx same.json -- true
 	resigned '.mounts[0].shiny = true' >unknown.json
 	refused unknown.json "unknown key"
-	resigned '.snug_plan = 2' >newer.json
+	resigned '.snug_plan += 1' >newer.json
 	refused newer.json "newer format"
 	resigned '.mounts += [{at: "/usr", kind: "tmpfs", from: ["x"]}]' >meet.json
 	refused meet.json "meet at /usr"

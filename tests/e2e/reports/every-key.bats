@@ -10,6 +10,8 @@ features() {
 		rw | ~/a | change the project and ~/a | + | rw = ["~/a"]
 		optional | ~/none | ~/none | + | ro = ["~/none"]; optional = ["~/none"]
 		ro_entries | ~/a/b | ~/a/b | + | ro_entries = ["~/a"]
+		ro_installed | /etc/shells | | + | ro_installed = ["/etc/shell*"]
+		system | cgroup | own cgroup | = | system = ["cgroup"]
 		overlay | overlay | throw-away | + | overlay = ["~/a"]
 		staged | staged | snugc changes | + | staged = ["~/a"]
 		cache | ~/c | ~/c | + | cache = ["~/c"]

@@ -147,7 +147,7 @@ on_terminal() {
 	local change
 
 	snugc -o plan.json
-	for change in '.snug_plan = 2' 'del(.mounts)' '.mounts[0].at = "/usr/../home"' \
+	for change in '.snug_plan += 1' 'del(.mounts)' '.mounts[0].at = "/usr/../home"' \
 		'.mounts[0].at = "{nope}"' '.environ = [1]' '[]'; do
 		jq "$change" plan.json >bad.json
 		run snugc --explain --plan bad.json

@@ -52,6 +52,19 @@ for number, line in (7002, "snug -- sleep 7002"), (7003, "snug -- sleep 7003 | c
 EOF
 }
 
+@test "suspend returns to the outer shell, and fg to the inner one" {
+	at_terminal <<'EOF'
+before = t.modes()
+t.run("SHELL=/bin/bash snug", INSIDE)
+t.run("mark=kept", INSIDE)
+t.type("suspend\n")
+assert "Stopped" in t.expect(HOST)
+assert t.modes() == before
+t.run("fg", INSIDE)
+assert "was kept" in t.run("echo was $mark", INSIDE)
+EOF
+}
+
 @test "a resize reaches the command" {
 	at_terminal <<'EOF'
 t.resize(31, 97)

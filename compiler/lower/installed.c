@@ -1,0 +1,60 @@
+/* `ro_installed`: the public files of a tool, for the hosts that have that tool. */
+#include <glob.h>
+#include <string.h>
+
+#include "compiler/lower/grants.h"
+
+static bool is_plainly_readable(const struct grant *grant)
+{
+	return grant_is(grant, "ro") && !grant->source;
+}
+
+/* A profile that hides the path, changes it, or puts something of its own there has its way. */
+static bool is_left_to_system(struct compiler *c, const char *path)
+{
+	const struct grant *deciding = grant_showing(c, path);
+
+	if (deciding && !is_plainly_readable(deciding))
+		return false;
+	for (size_t i = 0; i < c->places.count; i++) {
+		const struct place *place = c->places.items[i].value;
+
+		for (const struct grant *g = place->rivals; g && path_within(place->path, path);
+		     g = g->rival)
+			if (g->kind && !is_restriction(g) && (!shows_host(g) || g->source))
+				return false;
+	}
+	return true;
+}
+
+static void grant_installed(struct compiler *c, const struct setting *s, const char *path)
+{
+	const char *at = template_literal(c, arena_format(&c->arena, "%s", path));
+
+	if (fits_in_plan(path, false) && !path_within(path, "/etc/snug") &&
+	    is_left_to_system(c, at))
+		grant_add(c, &(struct grant){ "ro", at, .from = s->from, .optional = true,
+					      .weak = true });
+}
+
+static void grant_matches(struct compiler *c, const struct setting *s, const char *pattern)
+{
+	glob_t matches;
+
+	if (glob(pattern, 0, NULL, &matches) == 0)
+		for (size_t i = 0; i < matches.gl_pathc; i++)
+			grant_installed(c, s, matches.gl_pathv[i]);
+	globfree(&matches);
+}
+
+void lower_installed(struct compiler *c)
+{
+	FOR_SETTINGS (s, c, "ro_installed") {
+		const char *pattern = json_string_value(s->value);
+
+		if (!c->request.portable)
+			grant_matches(c, s, pattern);
+		else if (!strchr(pattern, '*'))
+			grant_installed(c, s, pattern);
+	}
+}
