@@ -197,7 +197,7 @@ static void lower_accounts(struct compiler *c, const struct setting *nss)
 	lower_machine_id(c, nss);
 	/* fakeroot forgives a chown that is not permitted, but not one to an id that is not mapped.
 	 */
-	variable_add(c, "FAKEROOTDONTTRYCHOWN", json_pack("{ss}", "value", "1"), nss->from, true);
+	variable_add(c, "FAKEROOTDONTTRYCHOWN", json_pack("{ss}", "value", "1"), from_snug(), true);
 }
 
 void lower_files(struct compiler *c)

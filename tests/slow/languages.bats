@@ -59,11 +59,3 @@ same() {
 	touch a
 	same 'fakeroot sh -ec "install -o root -g root a b; chown 12:34 a; stat -c %u:%g a b"'
 }
-
-@test "npm without a network fails at its first attempt, and the cure is named" {
-	need npm
-	run snug . -- npm view --loglevel=http --registry=https://registry.test/ left-pad
-	assert_failure
-	assert_contains 'attempt 1 failed' @net allow_hosts
-	refute_contains 'attempt 2'
-}

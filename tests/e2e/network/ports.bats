@@ -40,7 +40,7 @@ stop() {
 
 	for network in offline listed @net; do
 		world forget
-		run world_snug -p "database,$network" . -- sh -c 'curl -sS localhost:5432; curl -s localhost:6379'
+		run --separate-stderr world_snug -p "database,$network" . -- sh -c 'curl -sS localhost:5432; curl -s localhost:6379'
 		assert_output "hello from 127.0.0.1 5432"
 		grep -q 5432 "$WORLD/host.log"
 		refute grep -q 6379 "$WORLD/host.log"

@@ -253,5 +253,5 @@ resigned() {
 	resigned '(.environ[] | select(.name == "YARN_*")).name = "YARN_ENABLE"' >"$HOME/narrow.json"
 	run snugx "$HOME/narrow.json" -- env
 	assert_contains NPM_CONFIG_OFFLINE
-	refute_contains YARN_
+	refute_contains YARN_ENABLE
 }

@@ -14,7 +14,8 @@ mistake() {
 @test "the default plan is short, valid, and the same each time" {
 	snugc >plan.json
 	assert_schema plan plan.json
-	(($(wc -l <plan.json) <= 120))
+	# The number of paths in /etc and /var depends on what is installed.
+	(($(grep -cvE '"at": "/(etc|var)/' plan.json) <= 110))
 	snugc -p @sys,@home -p @target-rw "$PROJECT/" | cmp - plan.json
 }
 

@@ -79,7 +79,7 @@ on_terminal() {
 		'- {target}' '- the cache at ~/.cache/x' 'as process 1'
 
 	snugc --dry-run --json --plan plan.json >report.json
-	assert_equal "$(jq -c '.facts | map(.topic) | [indices("files", "environment", "syscalls") | length]' report.json)" \
+	assert_equal "$(jq -c '.facts | map(select(.kind != "sanitise").topic) | [indices("files", "environment", "syscalls") | length]' report.json)" \
 		"$(jq -c '[.mounts, .environ, .syscalls | length]' plan.json)"
 }
 

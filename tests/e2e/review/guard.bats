@@ -172,11 +172,11 @@ assert_guarded() {
 @test "@host-ro shows the host and the home, without its dot entries" {
 	mkdir -p ~/{notes,.ssh,.config/gh,.cargo/bin}
 	touch ~/{notes/a,.ssh/id,.config/gh/hosts.yml,.bashrc,.bash_history,.cargo/{bin/x,credentials.toml}}
-	visible='cd; ls -d notes/a .ssh .config/gh .bashrc .bash_history .cargo/*/x .cargo/cred* /var/lib 2>&-'
+	visible='cd; ls -d notes/a .ssh .config/gh .bashrc .bash_history .cargo/*/x .cargo/cred* /var/log 2>&-'
 	run snug . -- sh -c "$visible"
 	assert_output ''
 	run snug -p @host-ro . -- sh -c "$visible"
-	assert_output $'.bashrc\n.cargo/bin/x\n/var/lib\nnotes/a'
+	assert_output $'.bashrc\n.cargo/bin/x\n/var/log\nnotes/a'
 	assert_equal "$(writable @host-ro ~/notes/a ~/.bashrc mine | xargs)" mine
 	run snug -p @host-ro . -- sh -c 'whoami; ls -A /tmp; touch /tmp/x'
 	assert_output "$USER"

@@ -5,6 +5,8 @@ load ../lib/world
 
 setup_file() {
 	world_start
+	world name a.test 203.0.113.10
+	world mock internet http:80
 	world mock host http:5432@127.0.0.1 http:6379@127.0.0.1
 }
 
@@ -16,27 +18,28 @@ teardown_file() {
 	local url
 
 	need curl
-	run world host snug -p @net . -- curl -fsS http://example.test/
+	need_pasta
+	run world_snug -p @net . -- curl -fsS http://a.test/
 	assert_success
-	for url in http://example.test/ http://192.0.2.1/ 'http://[2001:db8::1]/'; do
-		run world host snug . -- curl -fsS "$url"
+	for url in http://a.test/ http://192.0.2.1/ 'http://[2001:db8::1]/'; do
+		run world_snug . -- curl -fsS "$url"
 		assert_failure
 		assert_contains @net allow_hosts
 	done
-	run world host snug . -- sh -c 'curl -fs http://example.test/; touch /tmp/carried-on'
+	run world_snug . -- sh -c 'curl -fs http://a.test/; touch /tmp/carried-on'
 	assert_output ''
-	run world host snug . -- sh -c 'exit 3'
+	run world_snug . -- sh -c 'exit 3'
 	assert_status 3
 	assert_output ''
 }
 
 @test "an address that is not on the list is explained" {
 	need curl
-	profile listed 'allow_hosts = ["example.test"]'
-	run world host snug -p listed . -- sh -c 'curl -fso /dev/null http://example.test/ && exit 3'
+	profile listed 'allow_hosts = ["a.test"]'
+	run world_snug -p listed . -- sh -c 'curl -fso /dev/null http://a.test/ && exit 3'
 	assert_status 3
 	assert_output ''
-	run world host snug -p listed . -- curl -fsS http://192.0.2.1/
+	run world_snug -p listed . -- curl -fsS http://192.0.2.1/
 	assert_failure
 	assert_contains 'an address that is not allowed'
 }
@@ -46,9 +49,9 @@ teardown_file() {
 
 	run snug . -- printenv npm_config_fetch_retries PIP_RETRIES
 	assert_output $'0\n0'
-	for way in 'include = ["@net"]' 'include = ["@net-host"]' 'allow_hosts = ["example.test"]' 'host_ports = [5432]'; do
+	for way in 'include = ["@net"]' 'include = ["@net-host"]' 'allow_hosts = ["a.test"]' 'host_ports = [5432]'; do
 		profile way "$way"
-		run world host snug -p way . -- printenv npm_config_fetch_retries
+		run world_snug -p way . -- printenv npm_config_fetch_retries
 		assert_status 1
 	done
 }
@@ -56,13 +59,13 @@ teardown_file() {
 @test "a refused port on localhost names host_ports, with those that the host has" {
 	need curl
 	profile db 'host_ports = [5432]'
-	run world host snug -p db . -- curl -fsS http://localhost:5432/
+	run world_snug -p db . -- curl -fsS http://localhost:5432/
 	assert_success
-	run world host snug . -- curl -fsS http://localhost:5432/
+	run world_snug . -- curl -fsS http://localhost:5432/
 	assert_status 7
 	assert_contains host_ports '5432, 6379'
 	refute_contains @net
-	run world host snug -p db . -- curl -fsS http://localhost:6379/
+	run world_snug -p db . -- curl -fsS http://localhost:6379/
 	assert_contains 'listening: 6379)'
 }
 

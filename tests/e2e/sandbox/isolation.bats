@@ -70,7 +70,7 @@ load ../lib/common
 @test "the environment is the plan's" {
 	run env -i HOME="$HOME" PATH="$PATH" TERM=t LC_TIME=C TOKEN=x SHELL=/bin/sh snug -- env
 	assert_equal "$(cut -d= -f1 <<<"$output" | sort | xargs)" \
-		"HOME LC_TIME LOGNAME PATH PS1 SHELL SNUG SNUG_PROFILES SNUG_TARGET TERM USER"
+		"FAKEROOTDONTTRYCHOWN HOME LC_TIME LOGNAME PATH PIP_RETRIES PS1 SHELL SNUG SNUG_PROFILES SNUG_TARGET TERM USER npm_config_fetch_retries"
 	assert_contains "SNUG_TARGET=$PROJECT" "PATH=/snug/bin:" "USER=$USER"
 }
 
