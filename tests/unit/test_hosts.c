@@ -85,6 +85,22 @@ TEST(only_public_addresses_have_no_class)
 		CU_ASSERT_PTR_NULL(address_class(&host(open[i])->address));
 }
 
+TEST(a_proxy_loses_its_login_and_nothing_else)
+{
+	static const char *const cases[][2] = {
+		{ "http://a.test:3128/", "http://a.test:3128/" },
+		{ "socks5h://me:hush@a.test", "socks5h://a.test" },
+		{ "http://me:p@ss/word@a.test", "http://a.test" },
+		{ "me:odd://word@a.test:8080", "a.test:8080" },
+	};
+
+	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
+		AUTO_FREE char *bare = url_without_login(cases[i][0]);
+
+		CU_ASSERT_STRING_EQUAL(bare, cases[i][1]);
+	}
+}
+
 TEST(no_proxy_is_read_as_other_tools_read_it)
 {
 	CU_ASSERT_TRUE(no_proxy_exempts("*", host("a.test:443")));

@@ -4,6 +4,7 @@
 #include "compiler/features/hosts/hosts.h"
 #include "compiler/features/ports/ports.h"
 #include "compiler/features/secrets/secrets.h"
+#include "compiler/features/trust/trust.h"
 #include "executor/lib/net/hosts.h"
 
 typedef bool matcher(const struct host *pattern, const struct host *host);
@@ -116,6 +117,14 @@ static void describe_lists(struct report *report, const json_t *config)
 		   "It can upload whatever it can read to a host that is allowed.");
 }
 
+static const char *purpose_of(const struct report *report, bool has_secrets)
+{
+	if (has_secrets)
+		return "checks connections, and swaps secrets in";
+	return mode_is(report, "none") ? "lets connections through to the listed hosts"
+				       : "passes on your authorities and your proxy";
+}
+
 void describe_hosts(struct report *report)
 {
 	for (json_t *service = NULL; (service = report_service(report, "gateway", service));) {
@@ -123,12 +132,11 @@ void describe_hosts(struct report *report)
 		json_t *secrets = report_take(report, config, "secrets");
 		size_t i;
 
-		report_purpose(report, service, EFFECT_NEUTRAL,
-			       secrets ? "checks connections, and swaps secrets in"
-				       : "lets connections through to the listed hosts");
+		report_purpose(report, service, EFFECT_NEUTRAL, purpose_of(report, secrets));
 		/* It passes questions to a resolver that the sandbox can reach by itself. */
 		report_take(report, config, "dns");
 		describe_lists(report, config);
+		describe_trust(report, service);
 		json_array_foreach (secrets, i, secret)
 			describe_secret(report, secret);
 	}

@@ -3,6 +3,7 @@
 
 #include "compiler/features/hosts/hosts.h"
 #include "compiler/features/secrets/secrets.h"
+#include "compiler/features/trust/trust.h"
 
 struct host host_of(const json_t *text)
 {
@@ -108,7 +109,7 @@ static void lower_beside_network(struct compiler *c, json_t *config, const struc
 			pointless = item;
 	if (json_array_size(ports) > 0)
 		json_object_set_new(config, "allow", ports);
-	if (settings(c, "dns"))
+	if (settings(c, "dns") && json_object_get(config, "secrets"))
 		json_object_set_new(config, "dns", json_true());
 	if (deny) {
 		diag_error(
@@ -158,10 +159,16 @@ void lower_hosts(struct compiler *c)
 	else if (from || ask || askers(c, "allow_hosts"))
 		from = from_union(from_union(from, ask ? ask->from : NULL),
 				  from_union(askers(c, "allow_hosts"), askers(c, "deny_hosts")));
-	if (!from)
+	if (!from && !network)
 		return;
-	if (!network)
+	if (from)
+		name_resolver(c, from);
+	if (network) {
+		lower_proxy(c, config, network->from);
+		from = from_union(from, network->from);
+	} else {
 		lower_lists(c, config);
-	name_resolver(c, from);
+	}
+	lower_trust(c, config, from);
 	plan_add(c, "services", json_pack("{ss so}", "helper", GATEWAY, "config", config), from);
 }

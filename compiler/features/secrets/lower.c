@@ -4,6 +4,7 @@
 
 #include "compiler/features/hosts/hosts.h"
 #include "compiler/features/secrets/secrets.h"
+#include "compiler/features/trust/trust.h"
 #include "compiler/lower/grants.h"
 
 enum { MAX_SECRETS = 256 };
@@ -119,26 +120,6 @@ static void add_gh(struct compiler *c, json_t *entries, const struct setting *gh
 		variable_add(c, "GH_HOST", json_pack("{ss}", "value", name), gh->from, true);
 }
 
-static void add_authority(struct compiler *c, json_t *from)
-{
-	static const char *const bundle_variables[] = {
-		"CARGO_HTTP_CAINFO", "CURL_CA_BUNDLE",	   "GIT_SSL_CAINFO",
-		"PIP_CERT",	     "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE",
-	};
-	static const char *const files[] = { GATEWAY_CA_BUNDLE, GATEWAY_CA_EXTRA };
-
-	for (size_t i = 0; i < ARRAY_LEN(files); i++)
-		grant_add(c, &(struct grant){ .kind = "file",
-					      .at = files[i],
-					      .more = json_pack("{ss}", "service", GATEWAY),
-					      .from = from });
-	for (size_t i = 0; i < ARRAY_LEN(bundle_variables); i++)
-		variable_add(c, bundle_variables[i], json_pack("{ss}", "value", GATEWAY_CA_BUNDLE),
-			     from, false);
-	variable_add(c, "NODE_EXTRA_CA_CERTS", json_pack("{ss}", "value", GATEWAY_CA_EXTRA), from,
-		     false);
-}
-
 json_t *lower_secrets(struct compiler *c, json_t *config)
 {
 	const struct setting *gh = settings(c, "identity.gh");
@@ -153,7 +134,7 @@ json_t *lower_secrets(struct compiler *c, json_t *config)
 	if (!from)
 		return NULL;
 	json_object_set_new(config, "secrets", entries);
-	add_authority(c, from);
+	lower_authority(c, from);
 	return from;
 }
 

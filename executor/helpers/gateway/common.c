@@ -58,6 +58,13 @@ struct host name_server(const char *address)
 	return host;
 }
 
+const char *host_setting(const char *name)
+{
+	const char *value = getenv(name);
+
+	return value && *value ? value : NULL;
+}
+
 void allow_reading_system_files(void)
 {
 	static const char *const places[] = { "/etc", "/usr", "/lib", "/lib64", "/nix/store" };

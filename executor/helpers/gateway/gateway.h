@@ -5,6 +5,7 @@
  *   monitor/  has the host's network and the run's authority. It reads packets.
  *   parser/   reads the sandbox's DNS, TLS and HTTP. It has what the monitor hands it.
  *   sender/   has the secrets, or the way to the host's http_proxy. It reads records.
+ *   trust/    gives the sandbox the host's authorities, before it starts. The monitor runs it.
  *   broker.c  makes sockets in the sandbox's network, on the monitor's orders.
  *
  * The monitor forks the others: a program of their own would load OpenSSL again at each launch.
@@ -39,6 +40,8 @@ bool host_list_has(const struct host_list *list, const struct host *host,
 union socket_address socket_address_of(const struct host *address);
 /* Port 53 of an address. */
 struct host name_server(const char *address);
+/* A variable of the host's; NULL if it is unset or empty. */
+const char *host_setting(const char *name);
 /* Names, for confine, where libraries find their settings and modules. */
 void allow_reading_system_files(void);
 

@@ -1,4 +1,7 @@
-/* Serves allow_hosts, deny_hosts, ask_hosts and secrets. It starts the parts of gateway.h. */
+/*
+ * Serves allow_hosts, deny_hosts, ask_hosts and secrets, and the host's authorities and proxy. It
+ * starts the parts of gateway.h.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,10 +25,22 @@ static void drop_openssl_variables_of_sandbox(void)
 
 static void start_sender(struct service *service, json_t *entries)
 {
+	struct server_trust servers;
+
 	host_path_restrict(service->writable);
 	drop_openssl_variables_of_sandbox();
+	servers = trust_read(service, true);
 	if (child_fork(&sender))
-		sender_run(service, entries);
+		sender_run(service, entries, servers);
+}
+
+/* With secrets, the monitor gives the authorities once it has made the run's own. */
+static void give_trust_without_secrets(struct service *service)
+{
+	if (!flag(service->config, "trust"))
+		return;
+	trust_read(service, false);
+	trust_give(service, NULL);
 }
 
 /* The order matters: each child is forked before a password that is not its own is copied. */
@@ -41,18 +56,38 @@ static void start_children(struct service *service)
 		parser_run(&policy.allow, policy.egress && flag(service->config, "dns"));
 	if (entries)
 		start_sender(service, entries);
+	else
+		give_trust_without_secrets(service);
 	proxy = upstream_load_for_requests();
 	if (proxy && child_fork(&forwarder))
 		forwarder_run(proxy->login);
 	upstream_load_for_tunnels();
 }
 
+static bool has_mode(const struct service *service, const char *mode)
+{
+	return text_is(member(service->plan, "network"), "mode", mode);
+}
+
+/* With a network of its own, the sandbox comes to the gateway only for a secret or a proxy. */
+static bool carries_connections(const struct service *service)
+{
+	return has_mode(service, "none") || member(service->config, "secrets") || policy.is_proxy;
+}
+
 int main(void)
 {
-	struct service service;
+	static struct service service;
 
 	service_open(&service);
 	monitor_load_policy(&service);
-	start_children(&service);
-	monitor_run(&service);
+	if (carries_connections(&service)) {
+		start_children(&service);
+		monitor_run(&service);
+	}
+	give_trust_without_secrets(&service);
+	if (has_mode(&service, "host") && flag(service.config, "proxy"))
+		offer_hosts_proxy(&service);
+	service_ready(&service);
+	return 0;
 }

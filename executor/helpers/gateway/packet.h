@@ -45,7 +45,8 @@ enum call {
 	 */
 	CALL_LISTEN_TCP,
 	CALL_LISTEN_UDP,
-	CALL_RESOLVER_TCP, /* connected to the resolver of @net; no host */
+	CALL_LISTEN_AS_PROXY, /* no host; ENOENT if the sandbox is given no proxy */
+	CALL_RESOLVER_TCP,    /* connected to the resolver of @net; no host */
 	CALL_RESOLVER_UDP,
 	CALL_RAW_TCP, /* no host */
 	/* A file with a key and a certificate, as PEM. Only for the host of a secret. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "executor/helpers/gateway/tls.h"
+#include "executor/lib/net/trust.h"
 
 struct session {
 	SSL *ssl;
@@ -35,8 +36,9 @@ static ssize_t outcome(struct stream *stream, int result)
 		return result > 0 ? result : 0;
 	if (reason == SSL_R_TLSV1_ALERT_UNKNOWN_CA || reason == SSL_R_SSLV3_ALERT_BAD_CERTIFICATE ||
 	    reason == SSL_R_SSLV3_ALERT_CERTIFICATE_UNKNOWN)
-		free(report_failure("a program did not trust this run's certificate for",
-				    &session->destination, "have it trust " GATEWAY_CA_BUNDLE));
+		free(report_failure(
+			"a program did not trust this run's certificate for", &session->destination,
+			"have it trust " GATEWAY_CA_BUNDLE ", or give Java " TRUST_JAVA_OPTION));
 	errno = kind == SSL_ERROR_WANT_READ || kind == SSL_ERROR_WANT_WRITE ? EAGAIN
 		: kind == SSL_ERROR_SYSCALL && error && error != EAGAIN	    ? error
 									    : EPROTO;

@@ -13,10 +13,12 @@
 /* The gateway answers DNS at the first of these 32,768 addresses, and gives names the others. */
 #define GATEWAY_ADDRESS "198.19.0.1"
 #define GATEWAY_PREFIX 17
+/* Under @net it stands for the host's proxy here, above the ports that the kernel hands out. */
+#define GATEWAY_PROXY_PORT 63128
 /* Where the helper `pasta` answers DNS in the sandbox. */
 #define EGRESS_RESOLVER "127.0.0.53"
 #define GATEWAY_RESOLV_CONF "nameserver " GATEWAY_ADDRESS "\n"
-/* With secrets: the host's authorities and the run's; what Node should add to its own. */
+/* The host's authorities and the run's; what Node should add to its own. See trust.h. */
 #define GATEWAY_CA_BUNDLE "/snug/ca/bundle.pem"
 #define GATEWAY_CA_EXTRA "/snug/ca/extra.pem"
 

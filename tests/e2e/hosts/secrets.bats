@@ -80,17 +80,6 @@ send_token() {
 	assert_equal "$(<requests)" ""
 }
 
-@test "SSL_CERT_DIR is honoured, and a trust store that the sandbox can write is warned of" {
-	from_variable
-	mkdir ~/trusted
-	cp ca.pem ~/trusted
-	openssl rehash ~/trusted
-	SSL_CERT_FILE='' SSL_CERT_DIR=~/trusted run send_token https://a.test/
-	assert_output "hello from 203.0.113.10 443"
-	SSL_CERT_FILE=$PROJECT/ca.pem run masked true
-	assert_contains "the sandbox can write $PROJECT/ca.pem"
-}
-
 @test "a response header that repeats the value has the placeholder again" {
 	from_variable '"a.test:9445"'
 	allow a.test:9445

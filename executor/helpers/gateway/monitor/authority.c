@@ -7,6 +7,7 @@
 
 #include "executor/helpers/gateway/crypto.h"
 #include "executor/helpers/gateway/monitor/monitor.h"
+#include "executor/helpers/gateway/trust/trust.h"
 
 enum { DAY = 24 * 60 * 60, LIFETIME_DAYS = 365 };
 
@@ -51,24 +52,25 @@ static X509 *issue(const char *subject, EVP_PKEY *key, const struct extension *e
 	return made;
 }
 
-void authority_make(struct buffer *pem)
+json_t *authority_make(void)
 {
 	static const struct extension extensions[] = {
 		{ NID_basic_constraints, "critical,CA:TRUE,pathlen:0" },
 		{ NID_key_usage, "critical,keyCertSign" },
 		{ 0 },
 	};
-	BIO *text = BIO_new(BIO_s_mem());
-	char *bytes = NULL;
-	long length;
+	json_t *set = json_object();
+	unsigned char *der = NULL;
+	int length;
 
 	prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
 	authority_key = EVP_EC_gen("P-256");
 	authority = issue("snug, for one run", authority_key, extensions);
-	need_openssl(text && PEM_write_bio_X509(text, authority));
-	length = BIO_get_mem_data(text, &bytes);
-	buffer_add(pem, bytes, (size_t)length);
-	BIO_free(text);
+	length = i2d_X509(authority, &der);
+	need_openssl(length > 0);
+	certificates_add(set, (struct reader){ der, (size_t)length }, PEM_STRING_X509);
+	OPENSSL_free(der);
+	return set;
 }
 
 /* A parsed name has no comma, so it cannot add a second entry. */

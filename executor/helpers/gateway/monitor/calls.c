@@ -99,6 +99,17 @@ static int listen_inside(const struct host *address, int type)
 	return fd;
 }
 
+static bool listen_as_proxy(void)
+{
+	struct host own;
+
+	if (!policy.is_proxy)
+		return answer_number(ENOENT);
+	host_parse(GATEWAY_ADDRESS, &own);
+	own.port = GATEWAY_PROXY_PORT;
+	return answer_descriptor(listen_inside(&own, SOCK_STREAM));
+}
+
 static int connect_to_resolver_inside(enum broker_request kind)
 {
 	struct host resolver = name_server(EGRESS_RESOLVER);
@@ -164,6 +175,8 @@ static bool serve_parser(enum call call, const struct packet *packet)
 			service_ready(unready);
 		unready = NULL;
 		return true;
+	case CALL_LISTEN_AS_PROXY:
+		return listen_as_proxy();
 	case CALL_RESOLVER_TCP:
 		return answer_descriptor(connect_to_resolver_inside(BROKER_TCP4));
 	case CALL_RESOLVER_UDP:

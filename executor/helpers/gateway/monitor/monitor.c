@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "executor/helpers/gateway/monitor/monitor.h"
+#include "executor/helpers/gateway/trust/trust.h"
 #include "executor/lib/service/confine.h"
 #include "executor/lib/service/messages.h"
 #include "executor/lib/util/json.h"
@@ -31,15 +32,17 @@ static void add_hosts(struct host_list *list, const json_t *holder)
 void monitor_load_policy(const struct service *service)
 {
 	json_t *allow = NULL, *deny = NULL, *ask = NULL, *entries = NULL, *entry;
-	int dns = false;
+	int dns = false, trust = false, proxy = false;
 	const char *mode;
 
-	if (json_unpack(service->config, "{s?o s?o s?o s?b s?o !}", "allow", &allow, "deny", &deny,
-			"ask", &ask, "dns", &dns, "secrets", &entries) < 0 ||
+	if (json_unpack(service->config, "{s?o s?o s?o s?b s?o s?b s?b !}", "allow", &allow, "deny",
+			&deny, "ask", &ask, "dns", &dns, "secrets", &entries, "trust", &trust,
+			"proxy", &proxy) < 0 ||
 	    (ask && !json_is_object(ask)) ||
 	    json_unpack(service->plan, "{s{ss}}", "network", "mode", &mode) < 0)
 		die(BAD_CONFIG);
-	policy_choose_mode(mode, deny || ask);
+	policy_choose_mode(mode, deny || ask, allow || entries);
+	policy.is_proxy = policy.egress && proxy && host_has_proxy();
 	policy.ask = ask;
 	load_list(&policy.allow, allow);
 	load_list(&policy.deny, deny);
@@ -48,30 +51,18 @@ void monitor_load_policy(const struct service *service)
 			add_hosts(&policy.allow, entry);
 }
 
-static void put_authority_first(struct service *service, const char *at, const char *pem)
-{
-	AUTO_FREE char *both = format("%s%s", pem, text(member(service->reply, "files"), at));
-
-	service_give_file(service, at, both);
-}
-
 /* The sender writes this before it has read a byte of the sandbox's. */
 static void await_secrets(struct service *service)
 {
-	AUTO_BUFFER struct buffer pem = { 0 };
-	json_t *found;
+	json_auto_t *authority = authority_make();
+	json_t *found = receive_json(sender.calls);
 
-	authority_make(&pem);
-	found = receive_json(sender.calls);
 	if (!found)
 		child_lost(&sender);
 	messages_flush();
 	add_hosts(&policy.with_secrets, found);
 	service->reply = member(found, "reply");
-	if (policy.with_secrets.count == 0)
-		return;
-	put_authority_first(service, GATEWAY_CA_BUNDLE, buffer_text(&pem));
-	put_authority_first(service, GATEWAY_CA_EXTRA, buffer_text(&pem));
+	trust_give(service, policy.with_secrets.count > 0 ? authority : NULL);
 }
 
 /* The C library loads its name services, and reads their settings, as it needs them. */
@@ -90,6 +81,8 @@ void monitor_run(struct service *service)
 {
 	if (sender.pid)
 		await_secrets(service);
+	if (policy.is_proxy)
+		offer_own_proxy(service);
 	allow_resolving();
 	confine(CONFINE_INET | CONFINE_NETLINK | CONFINE_LISTEN | CONFINE_READ | CONFINE_THREADS |
 		CONFINE_PAIRS | CONFINE_CHILDREN);

@@ -46,8 +46,8 @@ void calls_prepare(struct service *service);
 MUST_CHECK bool calls_serve(const struct child *child, const struct packet *packet);
 
 /* authority.c */
-/* Appends its certificate, as PEM. */
-void authority_make(struct buffer *pem);
+/* Returns a new set, as in trust/trust.h, with its certificate. */
+json_t *authority_make(void);
 /* What CALL_CERTIFY gives, or -1 with errno. */
 int authority_certify(const struct host *host);
 
@@ -59,13 +59,15 @@ struct policy {
 	bool ask;
 	/* The sandbox has the internet besides, and comes here only for the hosts of secrets. */
 	bool egress;
+	/* With `egress`: and for any host that it would reach through the host's proxy. */
+	bool is_proxy;
 };
 extern struct policy policy;
 
 enum verdict { VERDICT_ALLOWED, VERDICT_UNLISTED, VERDICT_DENIED, VERDICT_DECLINED };
 
-/* Takes the plan's network mode. Dies if the gateway, or a restriction, would have no effect. */
-void policy_choose_mode(const char *mode, bool restricts);
+/* Takes the plan's network mode. Dies if a secret, or a restriction, would have no effect. */
+void policy_choose_mode(const char *mode, bool restricts, bool names_hosts);
 enum verdict policy_judge(const struct host *destination);
 /* Before the port is known: allowed if it may be for some port. */
 enum verdict policy_judge_name(const struct host *name);
@@ -92,8 +94,9 @@ void ask_about(const struct host *destination, void (*done)(void *data), void *d
 /* upstream.c. The proxies that the host's environment names. */
 struct upstream {
 	struct host host;
-	char *login;  /* in base64, or NULL */
-	bool tunnels; /* by CONNECT, as opposed to taking whole requests */
+	const char *variable; /* that named it */
+	char *login;	      /* in base64, or NULL */
+	bool tunnels;	      /* by CONNECT, as opposed to taking whole requests */
 };
 
 /* Returns NULL, or what is wrong with the URL. */
@@ -102,8 +105,19 @@ bool no_proxy_exempts(const char *list, const struct host *destination);
 /* Returns the proxy that takes whole requests, or NULL. */
 const struct upstream *upstream_load_for_requests(void);
 void upstream_load_for_tunnels(void);
+/* The host's no_proxy. */
+const char *upstream_exemptions(void);
 /* NULL to go directly. */
 const struct upstream *upstream_for(const struct host *destination, bool plain_http);
+
+/* offer.c. The sandbox's variables for a proxy. */
+bool host_has_proxy(void);
+/* Under @net they name the gateway. Call it after upstream_load_for_requests. */
+void offer_own_proxy(struct service *service);
+/* Under @net-host they name the host's proxy. */
+void offer_hosts_proxy(struct service *service);
+/* The caller's to free. */
+char *url_without_login(const char *url);
 
 /*
  * reach.c. The only way out: judges the destination (asking the user if need be), resolves it once,

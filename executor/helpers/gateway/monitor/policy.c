@@ -5,19 +5,23 @@
 
 struct policy policy;
 
-void policy_choose_mode(const char *mode, bool restricts)
+void policy_choose_mode(const char *mode, bool restricts, bool names_hosts)
 {
+	bool is_shared = strcmp(mode, "host") == 0;
+
 	policy.egress = strcmp(mode, "egress") == 0;
-	if (strcmp(mode, "host") == 0 || (policy.egress && restricts))
+	if ((is_shared && names_hosts) || ((is_shared || policy.egress) && restricts))
 		die("the plan's network lets the sandbox go around its list of hosts or its secrets; "
 		    "compile the plan again");
 }
 
-/* With the internet, any port of a listed name is open. Other names have no reason to come here. */
+/* With the internet, any port of a listed name is open. Other names come here only for a proxy. */
 enum verdict policy_judge(const struct host *destination)
 {
 	if (host_list_has(&policy.deny, destination, host_denies))
 		return VERDICT_DENIED;
+	if (policy.is_proxy)
+		return VERDICT_ALLOWED;
 	if (host_list_has(&policy.allow, destination,
 			  policy.egress ? host_covers_name : host_allows))
 		return VERDICT_ALLOWED;

@@ -53,8 +53,7 @@ static void give_up(struct attempt *attempt, const char *why)
 	const struct upstream *proxy = attempt->proxy;
 	AUTO_FREE char *cause =
 		proxy ? format("the host's proxy, %s: %s; correct %s, or put the name in no_proxy",
-			       host_text(&proxy->host).text, why,
-			       proxy->tunnels ? "https_proxy" : "http_proxy")
+			       host_text(&proxy->host).text, why, proxy->variable)
 		      : format("%s", why);
 
 	fail(attempt, OUTCOME_FAILED,

@@ -1,4 +1,4 @@
-/* https_proxy, http_proxy and no_proxy, as the host's own tools read them. */
+/* https_proxy, http_proxy, all_proxy and no_proxy, as the host's own tools read them. */
 #include <ctype.h>
 #include <sodium.h>
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 
 #include "executor/helpers/gateway/monitor/monitor.h"
 
-static struct upstream for_tunnels, for_requests;
+static struct upstream for_tunnels, for_requests, as_only_proxy;
 static const char *exempt = "";
 
 static char *encode_login(const char *userinfo)
@@ -83,36 +83,52 @@ bool no_proxy_exempts(const char *list, const struct host *destination)
 	return false;
 }
 
-static const char *setting(const char *name, const char *other_name)
+/* The first of the two that the host has set, or NULL. */
+static const char *first_set(const char *name, const char *other_name)
 {
-	const char *value = getenv(name);
-
-	if (!value || !*value)
-		value = getenv(other_name);
-	return value ? value : "";
+	if (host_setting(name))
+		return name;
+	return host_setting(other_name) ? other_name : NULL;
 }
 
-/* The URL is not shown: it may hold a password. */
-static void load(const char *name, const char *other_name, struct upstream *upstream)
+/* `name` may be NULL. The URL is not shown: it may hold a password. */
+static void load(const char *name, struct upstream *upstream)
 {
-	const char *url = setting(name, other_name);
-	const char *mistake = *url ? upstream_parse(url, upstream) : NULL;
+	const char *mistake = name ? upstream_parse(host_setting(name), upstream) : NULL;
 
 	if (mistake)
-		die("cannot use the host's %s: %s; correct it, or unset it", name, mistake);
+		die("cannot use the host's %s: %s; correct it, unset it, or use @net-host", name,
+		    mistake);
+	upstream->variable = name;
 }
 
 const struct upstream *upstream_load_for_requests(void)
 {
-	load("http_proxy", "HTTP_PROXY", &for_requests);
-	exempt = format("%s", setting("no_proxy", "NO_PROXY"));
-	return for_requests.host.port ? &for_requests : NULL;
+	const char *name = first_set("http_proxy", "HTTP_PROXY");
+	const char *list = first_set("no_proxy", "NO_PROXY");
+
+	if (!name && !first_set("https_proxy", "HTTPS_PROXY"))
+		name = first_set("all_proxy", "ALL_PROXY");
+	load(name, &for_requests);
+	exempt = format("%s", list ? host_setting(list) : "");
+	return name ? &for_requests : NULL;
 }
 
 void upstream_load_for_tunnels(void)
 {
-	load("https_proxy", "HTTPS_PROXY", &for_tunnels);
+	const char *name = first_set("https_proxy", "HTTPS_PROXY");
+
+	if (!name)
+		name = first_set("all_proxy", "ALL_PROXY");
+	load(name, &for_tunnels);
 	for_tunnels.tunnels = true;
+	as_only_proxy = for_requests;
+	as_only_proxy.tunnels = true;
+}
+
+const char *upstream_exemptions(void)
+{
+	return exempt;
 }
 
 const struct upstream *upstream_for(const struct host *destination, bool plain_http)
@@ -120,5 +136,9 @@ const struct upstream *upstream_for(const struct host *destination, bool plain_h
 	const struct upstream *proxy =
 		plain_http && for_requests.host.port ? &for_requests : &for_tunnels;
 
+	/* A name that is not listed came by CONNECT, from a program that tunnels by http_proxy. */
+	if (!proxy->host.port && policy.is_proxy &&
+	    !host_list_has(&policy.allow, destination, host_covers_name))
+		proxy = &as_only_proxy;
 	return proxy->host.port && !no_proxy_exempts(exempt, destination) ? proxy : NULL;
 }

@@ -17,7 +17,8 @@ struct connection {
 	struct host destination;
 	struct stream *client, *server;
 	enum protocol protocol;
-	int route;	/* enum route */
+	struct http_policy rules; /* if it speaks HTTP */
+	int route;		  /* enum route */
 	int awaited;	/* where the monitor will say whether it reached the server, or -1 */
 	int reserved;	/* keeps a descriptor free until the server is asked for */
 	bool by_sender; /* `server` is a sender */
@@ -64,16 +65,12 @@ static enum http_verdict judge_request(struct http_proxy *proxy, struct http_hea
 
 static void serve_http(struct connection *connection)
 {
-	static const struct http_policy to_server = { .request = judge_request, .done = release };
-	static const struct http_policy to_sender = { .request = judge_request,
-						      .done = release,
-						      .write_request = record_write };
-
+	connection->rules.write_request = connection->by_sender ? record_write : NULL;
 	if (connection->masks && !tls_accept(connection->client, &connection->destination))
 		drop(connection);
 	else
-		http_proxy_start(connection->client, connection->server,
-				 connection->by_sender ? &to_sender : &to_server, connection);
+		http_proxy_start(connection->client, connection->server, &connection->rules,
+				 connection);
 }
 
 /* Takes `words`. A client that speaks HTTP is told them. */
@@ -253,7 +250,8 @@ static void advance(void *data)
 	}
 }
 
-void connection_start(int fd, const struct host *destination)
+void connection_continue(struct stream *client, const struct host *destination,
+			 http_reader *read_request)
 {
 	struct connection *connection = allocate(1, sizeof(*connection));
 
@@ -261,7 +259,15 @@ void connection_start(int fd, const struct host *destination)
 	connection->route = monitor_number(CALL_ROUTE, destination);
 	connection->awaited = -1;
 	connection->reserved = dup(CHILD_CALLS_FD);
-	connection->client = client_open(fd);
-	connection->client->in_sandbox = true;
-	loop_watch(fd, advance, connection);
+	connection->rules = (struct http_policy){ .read_request = read_request,
+						  .request = judge_request,
+						  .done = release };
+	connection->client = client;
+	client->in_sandbox = true;
+	loop_watch(client->fd, advance, connection);
+}
+
+void connection_start(int fd, const struct host *destination)
+{
+	connection_continue(client_open(fd), destination, http_parse_request);
 }

@@ -14,6 +14,7 @@ void parser_run(const struct host_list *hosts, bool forward_dns)
 	names_publish_addresses();
 	closed_ports_watch();
 	resolver_start(forward_dns);
+	proxy_start();
 	monitor_tell(CALL_READY, NULL);
 	loop_serve();
 	drain_streams(CHILD_ORDERS_FD);

@@ -57,6 +57,14 @@ enum protocol greeting_classify(struct reader bytes, struct host *server_name);
 
 /* connection.c. Takes over a connection from the sandbox. */
 void connection_start(int fd, const struct host *destination);
+/* The same for one that has been read from. Its HTTP, if it speaks any, is for `read_request`. */
+void connection_continue(struct stream *client, const struct host *destination,
+			 http_reader *read_request);
+
+/* proxy.c. Listens as a proxy, if the monitor has given the sandbox one. */
+void proxy_start(void);
+/* Reads a request whose target is a URL, as one that was sent to the server itself. */
+http_reader proxy_read_request;
 
 /* accept.c. Puts TLS on the stream. False if the monitor gave no certificate. */
 MUST_CHECK bool tls_accept(struct stream *client, const struct host *destination);

@@ -39,11 +39,11 @@ static void start(struct exchange *exchange)
 	loop_watch(exchange->server->fd, verify_server, exchange);
 }
 
-void sender_run(struct service *service, json_t *entries)
+void sender_run(struct service *service, json_t *entries, struct server_trust servers)
 {
 	json_t *hosts = secrets_load(service, entries);
 
-	trust_load(service);
+	tls_trust(servers);
 	allow_reading_system_files();
 	child_confine(CONFINE_READ);
 	if (!send_json(CHILD_CALLS_FD,

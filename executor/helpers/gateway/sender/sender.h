@@ -5,13 +5,13 @@
 #ifndef SNUG_GATEWAY_SENDER_H
 #define SNUG_GATEWAY_SENDER_H
 
-#include "executor/helpers/gateway/gateway.h"
+#include "executor/helpers/gateway/trust/trust.h"
 
 /*
  * sender.c. It fetches the secrets, and tells the monitor with send_json: {"hosts": those that have
  * one, "reply": for snugx}. It speaks only TLS, and only to a server that it has verified.
  */
-_Noreturn void sender_run(struct service *service, json_t *entries);
+_Noreturn void sender_run(struct service *service, json_t *entries, struct server_trust servers);
 /* forwarder.c. It speaks plain HTTP to the host's http_proxy. `login` is in base64, or NULL. */
 _Noreturn void forwarder_run(char *login);
 
@@ -69,8 +69,8 @@ MUST_CHECK bool swap_in_secrets(struct http_head *request, const struct host *de
 void swap_out_secrets(struct http_head *response);
 
 /* trust.c */
-/* Reads the host's authorities, and gives them to the sandbox in its files of certificates. */
-void trust_load(struct service *service);
+/* Call it before confine. */
+void tls_trust(struct server_trust servers);
 /* Puts TLS on the stream. The handshake fails unless the server is the destination's. */
 void tls_connect(struct stream *server, const struct host *destination);
 
