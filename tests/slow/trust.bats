@@ -15,6 +15,7 @@ reaches() {
 
 @test "clients that read variables trust the host of a secret, and the company's other hosts" {
 	need git go perl ruby
+	/usr/bin/python3 -c "import pip" || skip "needs python3-pip"
 	company
 	cat >fetch.go <<-END
 		package main
@@ -24,6 +25,7 @@ reaches() {
 	go build fetch.go
 	for name in a.test b.test; do
 		reaches "$name" ./fetch "https://$name/"
+		reaches "$name" /usr/bin/python3 -m pip download --retries 0 -i "https://$name/" x
 		reaches "$name" git ls-remote "https://$name/r"
 		reaches "$name" ruby -rnet/http -e "Net::HTTP.get(URI('https://$name/'))"
 		reaches "$name" perl -MHTTP::Tiny -e "HTTP::Tiny->new(verify_SSL => 1)->get('https://$name/')"

@@ -86,11 +86,10 @@ static void complete_for_secrets(const struct service *service, struct server_tr
 
 struct server_trust trust_read(const struct service *service, bool has_secrets)
 {
-	static struct server_trust servers;
+	struct server_trust servers = { json_object(), false };
 	/* The container engine reads the bundle, whatever the sandbox's variables are. */
 	bool has_engine = member(service->plan, "engine");
 
-	servers.certificates = json_object();
 	inside = inside_open(service->plan, service->variables);
 	values = json_object();
 	for (size_t i = 0; i < TRUST_FILE_COUNT; i++)
@@ -143,9 +142,9 @@ void trust_give(struct service *service, json_t *authority)
 
 	for (enum trust_file file = 0; file < TRUST_FILE_COUNT; file++)
 		give_file(service, file, authority);
+	system_give_files(service, &inside, authority);
 	if (authority) {
 		point_every_program_at_authority(service);
-		system_give_files(service, &inside, authority);
 		java_give_store(service, &inside, authority);
 	}
 	json_object_foreach (values, name, value)

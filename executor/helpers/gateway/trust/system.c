@@ -44,7 +44,7 @@ static void give_p11_kit_file(struct service *service, const char *at, json_t *a
 		return;
 	}
 	pem = certificates_as_pem(authority);
-	both = format("%s" P11_KIT_ANCHOR "%s", hosts, pem);
+	both = format("%s%s%s", hosts, authority ? P11_KIT_ANCHOR : "", pem);
 	service_give_file(service, at, both);
 }
 

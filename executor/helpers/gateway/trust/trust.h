@@ -50,7 +50,7 @@ struct server_trust trust_read(const struct service *service, bool has_secrets);
 /* Gives the files and variables. `authority` is a set with the run's own, or NULL. */
 void trust_give(struct service *service, json_t *authority);
 
-/* system.c. Adds the run's authority to the system's files, as the sandbox sees them. */
+/* system.c. Fills the plan's copies of the system's files, and adds `authority` if there is one. */
 void system_give_files(struct service *service, const struct inside *inside, json_t *authority);
 
 /* java.c. Gives every JVM a store with the run's authority. */
