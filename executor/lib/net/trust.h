@@ -23,10 +23,10 @@ extern const char *const trust_files[TRUST_FILE_COUNT];
 
 struct trust_variable {
 	const char *name;
-	enum trust_file file; /* which has its certificates, inside */
 	/* If it names directories: the variable, earlier in the table, that names the file. */
 	const char *through;
-	bool is_reserved; /* beside a secret, no profile may set it */
+	enum trust_file file; /* which has its certificates, inside */
+	bool is_reserved;     /* beside a secret, no profile may set it */
 };
 
 /* Each of these lists ends with NULL. */
