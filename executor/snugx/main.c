@@ -6,8 +6,8 @@
 #include "executor/snugx/snugx.h"
 
 #define USAGE                                                                                      \
-	"usage: snugx [-C DIR] [--name NAME] [--verify] [--expect DIGEST] [--status-fd N] "        \
-	"[--keep-fd N]... PLAN|- [-- COMMAND...]"
+	"usage: snugx [-C DIR] [--cwd DIR] [--name NAME] [--verify] [--expect DIGEST] "        \
+	"[--status-fd N] [--keep-fd N]... PLAN|- [-- COMMAND...]"
 
 struct options {
 	const char *plan, *directory, *name, *expect;
@@ -27,6 +27,7 @@ static int descriptor_argument(const char *word)
 static struct options parse_options(struct run *run, int argc, char **argv)
 {
 	static const struct option known[] = {
+		{ "cwd", required_argument, NULL, 'd' },
 		{ "name", required_argument, NULL, 'n' },
 		{ "verify", no_argument, NULL, 'v' },
 		{ "expect", required_argument, NULL, 'e' },
@@ -45,6 +46,8 @@ static struct options parse_options(struct run *run, int argc, char **argv)
 			options.plan = optarg;
 		else if (option == 'C')
 			options.directory = optarg;
+		else if (option == 'd')
+			run->start = optarg;
 		else if (option == 'n')
 			options.name = optarg;
 		else if (option == 'v')

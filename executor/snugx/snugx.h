@@ -39,6 +39,13 @@ struct mount {
 	bool seal; /* made read-only once all that lies below it is in place */
 };
 
+/* Of a file that snugx makes. */
+struct content {
+	const char *bytes;
+	size_t length;
+	mode_t mode;
+};
+
 /* The sandbox, or in the engine's launcher the engine. */
 struct box {
 	json_t *plan;
@@ -67,6 +74,7 @@ struct run {
 	json_t *variables;
 	struct link_rule links;
 	char **command;
+	const char *start; /* where the command starts; NULL for the target */
 	fd_set kept; /* the caller's descriptors that go in */
 	int status_fd;
 	sigset_t caught, callers_mask;
@@ -153,8 +161,8 @@ void view_enter(struct box *box);
 
 /* mounts.c, files.c, restrict.c, overlay.c */
 void view_build(struct run *run);
-void place_file(struct box *box, const char *at, const char *content, mode_t mode);
-void cover_with_file(struct box *box, int point, const char *at, const char *content, mode_t mode);
+void place_file(struct box *box, const char *at, struct content content);
+void cover_with_file(struct box *box, int point, const char *at, struct content content);
 void covers_detach(struct box *box);
 void mount_file(struct run *run, const struct mount *m);
 void make_node(struct box *box, const struct mount *m);

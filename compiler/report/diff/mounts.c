@@ -319,10 +319,24 @@ static struct judgement judge_kind(const struct sides *sides)
 	return (struct judgement){ WIDENS, NULL };
 }
 
+/* Over a file of the host's, the gateway lays only that same file with the run's authority. */
+static bool uncovers_same_file(const struct sides *sides)
+{
+	struct sides bare = *sides;
+
+	if (sides->after || !node_is(sides->before, "file") ||
+	    !same_text(sides->before->mount.service, "gateway"))
+		return false;
+	bare.was = tree_access_without(&sides->trees->before, sides->path, sides->before);
+	return sides->is.level == LEVEL_READ && !gives_more(&bare) && !shows_another_file(&bare);
+}
+
 static struct judgement judge_sides(const struct sides *sides)
 {
 	struct judgement judgement;
 
+	if (uncovers_same_file(sides))
+		return judge_removal(sides->before);
 	/* Whatever is gained at the path of a new restriction is another change's doing. */
 	if (!sides->before && node_restricts(sides->after) && !steers_engine(sides))
 		return judge_kind(sides);

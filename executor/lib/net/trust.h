@@ -4,8 +4,7 @@
 
 #include <stdbool.h>
 
-/* For the JVM. executor/helpers/gateway/trust/binary.c says why it is not in /snug. */
-#define TRUST_JAVA_STORE "/.snug-cacerts"
+#define TRUST_JAVA_STORE "/snug/cacerts"
 #define TRUST_JAVA_OPTION "-Djavax.net.ssl.trustStore=" TRUST_JAVA_STORE
 
 /* Node reads the variables of a proxy only if this one is set. */

@@ -24,7 +24,7 @@ static void build(struct run *run)
 		if (helper->pid && !helper->reply)
 			service_introduce(run, helper);
 	view_build(run);
-	place_file(&run->box, "/snug/plan.json", run->canonical, 0444);
+	place_file(&run->box, "/snug/plan.json", (struct content){ run->canonical, strlen(run->canonical), 0444 });
 	descriptors_reopen(run);
 	/* The other two are ready only when they have what is made later. */
 	FOR_EACH_HELPER (helper, run)
@@ -76,6 +76,8 @@ _Noreturn static void start_command(struct run *run, int pty)
 
 	if (setpgid(0, 0) < 0 || (foreground && tcsetpgrp(pty, getpid()) < 0))
 		die("cannot make the command a job: %m");
+	if (run->start && chdir(run->start) < 0)
+		die("cannot start in %s: %m; grant it, or start elsewhere", run->start);
 	umask(run->callers_umask);
 	sockets_activate(run);
 	limits_apply(run);

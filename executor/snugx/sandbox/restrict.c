@@ -35,7 +35,7 @@ void mount_restriction(struct box *box, struct mount *m)
 	else if (m->seal)
 		attach(new_tmpfs(box, 0, NULL), point, m->at);
 	else
-		cover_with_file(box, point, m->at, "", 0444);
+		cover_with_file(box, point, m->at, (struct content){ "", 0, 0444 });
 }
 
 /* A helper can ask for more restrictions, such as on what matches a pattern, but for no grant. */

@@ -132,7 +132,7 @@ one_a_line() {
 	within list cat "$bundle" | cmp - "$bundle"
 	# The run's own is the one that comes twice, and the only one that the host lacks.
 	diff <(one_a_line <inside | sort | uniq -u) <(one_a_line <"$bundle" | sort -u)
-	within list,token sh -c "test -s /.snug-cacerts && ! chmod u+w $bundle && ! chmod u+w /.snug-cacerts"
+	within list,token sh -c "test -s /snug/cacerts && ! chmod u+w $bundle && ! chmod u+w /snug/cacerts"
 	profile none 'hide = ["/etc/ssl/certs"]'
 	within list,token,none test ! -e "$bundle"
 }

@@ -191,9 +191,7 @@ void java_give_store(struct service *service, const struct inside *inside, json_
 	certificates_merge(set, certificates_of_system(service));
 	add_own_store(service, inside, set);
 	write_store(&store, set);
-	if (!give_binary_file(service, TRUST_JAVA_STORE, buffer_reader(&store)))
-		warning("Java will not trust the hosts of secrets, as " TRUST_JAVA_STORE
-			" cannot be written: %m; import " GATEWAY_CA_EXTRA " with keytool");
-	else if (!inside_variable(inside, "JAVA_TOOL_OPTIONS"))
+	service_give_binary_file(service, TRUST_JAVA_STORE, store.data, store.length);
+	if (!inside_variable(inside, "JAVA_TOOL_OPTIONS"))
 		service_give_variable(service, "JAVA_TOOL_OPTIONS", TRUST_JAVA_OPTION);
 }
