@@ -1,4 +1,4 @@
-/* What grants.c, sources.c and mounts.c share. */
+/* What the files that decide the plan's mounts share. */
 #ifndef SNUG_GRANTS_H
 #define SNUG_GRANTS_H
 
@@ -32,5 +32,11 @@ bool is_allowed_at(const struct grant *grant, const char *path);
 void sources_check(struct compiler *c);
 /* Whether the mount can be placed: inside a directory of the host, snug creates nothing. */
 bool mount_point_exists(struct compiler *c, const struct grant *mount);
+
+/* caches.c. The same, for a mount that lies in a `cache`. */
+bool fits_in_cache(struct compiler *c, const struct grant *mount);
+
+/* covers.c. Adds the service `tracked`, if the plan's mounts or patterns cover a part of the target. */
+void notice_covered_files(struct compiler *c);
 
 #endif

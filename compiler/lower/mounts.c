@@ -210,7 +210,7 @@ static void write_mount(struct compiler *c, struct grant *mount, struct map *wri
 
 	if (!mount->kind)
 		return;
-	if (!mount_point_exists(c, mount)) {
+	if (!mount_point_exists(c, mount) || !fits_in_cache(c, mount)) {
 		drop_skipped_mount(c, mount);
 		return;
 	}
@@ -254,4 +254,5 @@ void lower_mounts(struct compiler *c)
 	if (!is_past_limit(c, json_array_size(json_object_get(c->plan, "mounts"))) && !c->errors)
 		check_target_is_seen(c);
 	warn_of_steering(c, &writable);
+	notice_covered_files(c);
 }

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # The same task runs on a mock network's host and in a sandbox there. The registry is a.test.
+load programs
 
 setup_file() {
 	world_start
@@ -21,16 +22,6 @@ setup() {
 teardown() {
 	chmod -R u+w "$TEST_DIR"
 	common_teardown
-}
-
-# Where tests/managers/run has put the programs.
-installed() {
-	dirname "$(dirname "$(command -v yarn4 || echo /usr/bin/none)")"
-}
-
-put() {
-	mkdir -p "$(dirname "$1")"
-	printf '%s\n' "${@:2}" >"$1"
 }
 
 inside() {

@@ -59,4 +59,6 @@ void describe_git(struct report *report)
 {
 	for (json_t *service = NULL; (service = report_service(report, "gitconfig", service));)
 		describe_service(report, service);
+	report_purpose(report, report_service(report, "tracked", NULL), EFFECT_NEUTRAL,
+		       "says if git tracks a file that is hidden or covered");
 }

@@ -16,7 +16,12 @@ struct git_directory {
 };
 /* Where the target's `.git` file leads, if that is outside it and points back; or else NULLs. */
 struct git_directory outside_git_directory(struct compiler *c);
+/* The same directory of its own, whether or not it points back. It is not fit to be granted. */
+const char *claimed_git_directory(struct compiler *c);
 /* The worktree that an entry of COMMON/worktrees points back to, or NULL. */
 const char *worktree_of(struct compiler *c, const char *entry);
+
+/* stand_in.c. Without `git = "extract"`: has git's failure in such a target name @git. */
+void add_stand_in(struct compiler *c);
 
 #endif

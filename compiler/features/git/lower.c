@@ -182,6 +182,8 @@ void lower_git(struct compiler *c)
 	const struct setting *first = git ? git : account ? account : gh;
 	json_t *config, *from;
 
+	if (!git && !c->request.portable)
+		add_stand_in(c);
 	if (!first)
 		return;
 	config = json_object();

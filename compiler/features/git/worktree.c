@@ -55,14 +55,37 @@ const char *worktree_of(struct compiler *c, const char *entry)
 	return back ? pointed_at(c, parent_path(c, back)) : NULL;
 }
 
+/* git is given the file's text, so that it never runs in the repository. */
+static const char *config_value(struct compiler *c, const char *directory, const char *name,
+				const char *type, const char *key)
+{
+	const char *argv[] = { "git", "config", "--file", "-", "--no-includes", type, key, NULL };
+	const char *text =
+		file_start(c, arena_format(&c->arena, "%s/%s", directory, name), MAX_CONFIG);
+
+	return text ? ask_host(c, argv, text) : NULL;
+}
+
+static bool uses_worktree_config(struct compiler *c, const char *directory)
+{
+	const char *value = has(c, directory, "config.worktree")
+				    ? config_value(c, directory, "config", "--bool",
+						   "extensions.worktreeConfig")
+				    : NULL;
+
+	return value && strcmp(value, "true") == 0;
+}
+
+/* `git sparse-checkout` moves core.worktree into config.worktree. */
 static const char *submodule_of(struct compiler *c, const char *directory)
 {
-	static const char *const argv[] = { "git",	     "config",	      "--file", "-",
-					    "--no-includes", "core.worktree", NULL };
-	const char *file = arena_format(&c->arena, "%s/config", directory);
-	const char *answer = ask_host(c, argv, file_start(c, file, MAX_CONFIG));
+	const char *named = NULL;
 
-	return pointed_at(c, line_as_path(c, directory, answer));
+	if (uses_worktree_config(c, directory))
+		named = config_value(c, directory, "config.worktree", "--get", "core.worktree");
+	if (!named)
+		named = config_value(c, directory, "config", "--get", "core.worktree");
+	return pointed_at(c, line_as_path(c, directory, named));
 }
 
 static bool is_under_modules(struct compiler *c, const char *directory)
@@ -78,28 +101,57 @@ static bool is_target(struct compiler *c, const char *path)
 	return path && strcmp(path, variable(c->variables, "target")) == 0;
 }
 
+static bool is_worktrees_entry(struct compiler *c, const char *own)
+{
+	const char *parent = parent_path(c, own);
+
+	return strcmp(basename(parent), "worktrees") == 0 &&
+	       is_repository(c, parent_path(c, parent));
+}
+
+static bool is_submodules_entry(struct compiler *c, const char *own)
+{
+	return is_under_modules(c, own) && is_repository(c, own);
+}
+
 static const char *common_directory(struct compiler *c, const char *own)
 {
-	const char *parent = parent_path(c, own), *common = parent_path(c, parent);
-
-	if (strcmp(basename(parent), "worktrees") == 0 && is_repository(c, common))
-		return is_target(c, worktree_of(c, own)) ? common : NULL;
-	if (is_under_modules(c, own) && is_repository(c, own))
+	if (is_worktrees_entry(c, own))
+		return is_target(c, worktree_of(c, own)) ? parent_path(c, parent_path(c, own))
+							 : NULL;
+	if (is_submodules_entry(c, own))
 		return is_target(c, submodule_of(c, own)) ? own : NULL;
 	return NULL;
 }
 
-struct git_directory outside_git_directory(struct compiler *c)
+/* What follows "gitdir: " in the target's `.git`, or NULL if that is no such file. */
+static const char *pointer_text(struct compiler *c)
 {
 	static const char prefix[] = "gitdir: ";
-	const char *target = variable(c->variables, "target");
-	const char *text = file_start(c, arena_format(&c->arena, "%s/.git", target), PATH_MAX);
-	struct git_directory found = { 0 };
-	const char *named;
+	const char *text = file_start(c, on_host(c, "{target}/.git"), PATH_MAX);
 
-	if (!text || strncmp(text, prefix, strlen(prefix)) != 0)
+	return text && strncmp(text, prefix, strlen(prefix)) == 0 ? text + strlen(prefix) : NULL;
+}
+
+const char *claimed_git_directory(struct compiler *c)
+{
+	const char *target = variable(c->variables, "target");
+	const char *own = real_path(c, line_as_path(c, target, pointer_text(c)));
+
+	if (!own || path_within(own, target))
+		return NULL;
+	return is_worktrees_entry(c, own) || is_submodules_entry(c, own) ? own : NULL;
+}
+
+struct git_directory outside_git_directory(struct compiler *c)
+{
+	const char *target = variable(c->variables, "target");
+	const char *text = pointer_text(c);
+	const char *named = line_as_path(c, target, text);
+	struct git_directory found = { 0 };
+
+	if (!text)
 		return found;
-	named = line_as_path(c, target, text + strlen(prefix));
 	found.own = real_path(c, named);
 	if (found.own && path_within(found.own, target))
 		return (struct git_directory){ 0 };

@@ -8,11 +8,13 @@
 #include "compiler/report/learn/learn.h"
 #include "compiler/report/why/why.h"
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/util/entries.h"
 
 struct learner {
 	struct report *report;
 	json_t *wanted;	    /* the host's path, to the key that would grant it */
 	json_t *looked_for; /* the set of directories that were only looked for */
+	json_t *installed;  /* the set of paths that a program needs whole */
 	json_t *links;	    /* a link's path, to its target */
 	json_t *programs;   /* the set of binds into /snug/bin */
 	json_t *searched;   /* the set of directories to put on PATH */
@@ -79,23 +81,61 @@ static void note_builtin(struct learner *learner, const char *path)
 		json_object_set_new(learner->builtins, builtin, json_true());
 }
 
+static void add_needs(struct learner *learner, const struct needs *needs)
+{
+	const char *path;
+	json_t *unused;
+
+	json_object_foreach (needs->paths, path, unused)
+		if (!member(learner->wanted, path))
+			json_object_set_new(learner->wanted, path, json_string("ro"));
+	json_object_update(learner->installed, needs->paths);
+	json_object_update(learner->links, needs->links);
+	json_object_foreach (needs->searched, path, unused)
+		set_add(learner->searched, profile_path(learner->report, path));
+}
+
+/* A file that stands alone, outside any installation, is judged like any other. */
+static bool may_suggest_files(struct learner *learner, const struct needs *needs)
+{
+	const char *path;
+	json_t *unused;
+
+	json_object_foreach (needs->paths, path, unused)
+		if (is_program(path) && !may_suggest(learner, path, false, true))
+			return false;
+	return true;
+}
+
+/* Returns false if no profile can grant what the program needs. */
+static bool learn_program(struct learner *learner, const char *program, bool by_name)
+{
+	struct report *report = learner->report;
+	AUTO_NEEDS struct needs needs = program_needs(report, program, by_name);
+	const char *bind;
+
+	if (!can_be_granted(report, &needs))
+		return false;
+	if (!may_suggest_files(learner, &needs))
+		return true;
+	if (!look_up(report, program).access.grant)
+		note_builtin(learner, program);
+	bind = by_name ? bind_for_command(report, &needs, program) : NULL;
+	if (bind)
+		set_add(learner->programs, bind);
+	else
+		add_needs(learner, &needs);
+	return true;
+}
+
 /* A search for a command starts in /snug/bin, so a miss there names one that was looked for. */
 static void learn_command(struct learner *learner, const char *name)
 {
 	struct report *report = learner->report;
 	const char *program = command_inside(report, name) ? NULL : command_on_host(report, name);
-	const char *bind = program ? bind_for_command(report, program) : NULL;
-	AUTO_FREE char *directory = format("%s", program ? program : "/");
 
-	if (!bind || !may_suggest(learner, program, false, true))
-		return;
-	path_go_up(directory);
-	note_builtin(learner, program);
-	if (!look_up(report, program).access.grant)
-		json_object_set_new(learner->programs, bind, json_true());
-	else if (profile_path(report, directory))
-		json_object_set_new(learner->searched, profile_path(report, directory),
-				    json_true());
+	if (program)
+		learn_program(learner, program, true);
 }
 
 static void want(struct learner *learner, const struct lookup *lookup, enum want want,
@@ -125,6 +165,11 @@ static void learn_path(struct learner *learner, const char *path, enum want want
 	AUTO_FREE char *parent = format("%s", lookup.path);
 	struct stat status;
 
+	/* A program that is there is missed too, if its interpreter is not. */
+	if (wanted <= WANT_READ && is_program(path) && !node_restricts(lookup.access.decider) &&
+	    !is_sandboxs_own(&lookup) && !path_within(path, "/proc") &&
+	    learn_program(learner, path, false))
+		return;
 	if (creates && access(lookup.path, F_OK) < 0 && path_go_up(parent))
 		lookup = look_up(learner->report, parent);
 	if (stat(lookup.path, &status) < 0 || is_sandboxs_own(&lookup) ||
@@ -151,7 +196,7 @@ static void drop_implied_directories(struct learner *learner)
 		AUTO_FREE char *above = format("%s", json_string_value(path));
 
 		while (path_go_up(above))
-			if (json_object_get(learner->looked_for, above) &&
+			if (member(learner->looked_for, above) && !member(learner->installed, above) &&
 			    text_is(learner->wanted, above, "ro"))
 				json_object_del(learner->wanted, above);
 	}
@@ -168,26 +213,6 @@ static bool is_covered(const json_t *wanted, const char *path, const char *key)
 	return false;
 }
 
-static int compare_strings(const void *left, const void *right)
-{
-	return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-/* An object's keys, in order, with NULL after them. */
-static const char **sorted_keys(struct report *report, json_t *object)
-{
-	const char **keys =
-		arena_alloc(&report->arena, (json_object_size(object) + 1) * sizeof(*keys));
-	size_t count = 0;
-	const char *key;
-	json_t *unused;
-
-	json_object_foreach (object, key, unused)
-		keys[count++] = key;
-	qsort(keys, count, sizeof(*keys), compare_strings);
-	return keys;
-}
-
 static json_t *gather(struct learner *learner)
 {
 	struct report *report = learner->report;
@@ -195,19 +220,22 @@ static json_t *gather(struct learner *learner)
 				   set_members(learner->programs), "rw", "devices", "symlink",
 				   "path", set_members(learner->searched), "builtins",
 				   set_members(learner->builtins), "withheld");
+	AUTO_FREE const char **wanted = sorted_keys(learner->wanted);
+	AUTO_FREE const char **links = sorted_keys(learner->links);
+	AUTO_FREE const char **withheld = sorted_keys(learner->withheld);
 
-	for (const char **path = sorted_keys(report, learner->wanted); *path; path++)
+	for (const char **path = wanted; *path; path++)
 		if (!is_covered(learner->wanted, *path, text_at(learner->wanted, *path)))
 			json_array_append_new(
 				json_object_get(result, text_at(learner->wanted, *path)),
 				json_string(profile_path(report, *path)));
-	for (const char **at = sorted_keys(report, learner->links); *at; at++)
-		if (!is_covered(learner->wanted, *at, "ro"))
+	for (const char **at = links; *at; at++)
+		if (!is_covered(learner->wanted, *at, "ro") && !member(learner->wanted, *at))
 			json_array_append_new(
 				json_object_get(result, "symlink"),
 				json_pack("{s:s, s:s}", "at", profile_path(report, *at), "target",
 					  profile_path(report, text_at(learner->links, *at))));
-	for (const char **path = sorted_keys(report, learner->withheld); *path; path++)
+	for (const char **path = withheld; *path; path++)
 		json_array_append_new(json_object_get(result, "withheld"),
 				      json_pack("{s:o, s:s}", "path", output_string(*path), "why",
 						text_at(learner->withheld, *path)));
@@ -217,10 +245,10 @@ static json_t *gather(struct learner *learner)
 json_t *suggest(struct report *report, json_t *misses)
 {
 	struct learner learner = { .report = report };
-	json_t *sets = json_pack("[{}{}{}{}{}{}{}]"), *code, *result;
+	json_t *sets = json_pack("[{}{}{}{}{}{}{}{}]"), *code, *result;
 	const char *path;
 
-	json_unpack(sets, "[ooooooo]", &learner.wanted, &learner.looked_for, &learner.links,
+	json_unpack(sets, "[oooooooo]", &learner.wanted, &learner.looked_for, &learner.installed, &learner.links,
 		    &learner.programs, &learner.searched, &learner.withheld, &learner.builtins);
 	json_object_foreach (misses, path, code) {
 		const char *in_bin = path_within(path, "/snug/bin");

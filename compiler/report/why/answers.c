@@ -110,6 +110,18 @@ static bool is_writable(struct report *report, const struct lookup *lookup)
 	return tree_exposure(&report->tree, lookup->path).level > LEVEL_READ;
 }
 
+/* Where nothing is there, as inside, only the usual place of a store below it can tell. */
+static bool is_directory_of_secrets(struct report *report, const char *path)
+{
+	AUTO_FREE char *real = realpath(path, NULL);
+	struct stat status;
+
+	if (!real || stat(real, &status) < 0)
+		return secret_store(report, path, true) && !secret_store(report, path, false);
+	return S_ISDIR(status.st_mode) &&
+	       (suspected_store(report, path) || suspected_store(report, real));
+}
+
 struct answer why_path(struct report *report, const char *path, bool to_write)
 {
 	struct lookup lookup = look_up(report, path);
@@ -132,8 +144,16 @@ struct answer why_path(struct report *report, const char *path, bool to_write)
 	answer.granted = answer.granted && (!to_write || is_writable(report, &lookup));
 	if (answer.granted)
 		return answer;
+	if (is_directory_of_secrets(report, lookup.path)) {
+		answer.verdict =
+			report_text(report, "%s Ask about the path in it that you need.", answer.verdict);
+		return answer;
+	}
 	wish = wish_for(report, &lookup, to_write);
-	answer.lines = wish_lines(report, &wish);
+	if (wish.key && !to_write && !report->is_inside && is_program(path))
+		answer.lines = program_lines(report, path, false);
+	if (!answer.lines)
+		answer.lines = wish_lines(report, &wish);
 	if (answer.lines && !report->is_inside && !exists(wish.path) &&
 	    strcmp(wish.key, "devices") != 0)
 		answer.lines = report_text(report, "%s\noptional = [%s]", answer.lines,

@@ -6,6 +6,8 @@
 #define SNUG_WHY_H
 
 #include "compiler/report/model.h"
+#include "executor/lib/host/executable.h"
+#include "executor/lib/host/needs.h"
 
 /* lookup.c. Where a path leads inside the sandbox, which follows the links that it can see. */
 struct lookup {
@@ -37,6 +39,15 @@ const char *wish_lines(struct report *report, const struct wish *wish);
 /* The built-in profile that grants a path or a directory close above it, or NULL. */
 const char *builtin_granting(struct report *report, const char *path);
 
+/* suggest_program.c. What the plan lacks for the host's `program`; see needs_of. */
+struct needs program_needs(struct report *report, const char *program, bool by_name);
+/* Whether a profile can name each of those paths, and no restriction stands in the way. */
+bool can_be_granted(struct report *report, const struct needs *needs);
+/* "HOST:/snug/bin/NAME", if one file on PATH is all that is needed; or else NULL. */
+const char *bind_for_command(struct report *report, const struct needs *needs, const char *program);
+/* NULL if nothing is lacking, or if no profile can grant it. */
+const char *program_lines(struct report *report, const char *program, bool by_name);
+
 /* secrets.c. What may hold secrets at, above or in a path, as people read it; or NULL. */
 const char *suspected_store(struct report *report, const char *path);
 
@@ -49,7 +60,5 @@ struct answer why_command(struct report *report, const char *name);
 /* Where a bare name is on the host's PATH, or on the sandbox's; NULL if it is not. */
 const char *command_on_host(struct report *report, const char *name);
 const char *command_inside(struct report *report, const char *name);
-/* "HOST:/snug/bin/NAME", which puts one of the host's programs on PATH; NULL if none would. */
-const char *bind_for_command(struct report *report, const char *program);
 
 #endif

@@ -11,7 +11,9 @@ enum {
 	GITLINK_TYPE = 0160000,
 	BEFORE_MODE_BYTES = 24,
 	AFTER_MODE_BYTES = 12,
+	ASSUME_UNCHANGED = 0x8000,
 	HAS_MORE_FLAGS = 0x4000,
+	SKIP_WORKTREE = 0x4000, /* among the further flags */
 	NAME_LENGTH_MASK = 0xfff,
 	END_RECORD_BYTES = 12, /* without its hash */
 };
@@ -22,6 +24,8 @@ struct index {
 	uint32_t version;
 	json_t *gitlinks;		/* may be NULL */
 	crypto_generichash_state *hash; /* may be NULL */
+	index_visitor *visit; /* may be NULL */
+	void *context;
 	size_t unnamed;
 	char name[PATH_MAX]; /* of the latest entry */
 	size_t name_length;
@@ -74,6 +78,19 @@ static void hash_entry(struct index *index, const uint32_t numbers[3], struct re
 	crypto_generichash_update(index->hash, (const uint8_t *)index->name, index->name_length);
 }
 
+static void visit_entry(const struct index *index, uint32_t mode, uint16_t flags,
+			uint16_t more_flags)
+{
+	struct index_entry entry = {
+		.name = index->name,
+		.is_gitlink = (mode & S_IFMT) == GITLINK_TYPE,
+		.assume_unchanged = flags & ASSUME_UNCHANGED,
+		.skip_worktree = more_flags & SKIP_WORKTREE,
+	};
+
+	index->visit(&entry, index->context);
+}
+
 static bool read_entry(struct index *index, struct reader *reader, bool is_first)
 {
 	size_t start = reader->left, stated;
@@ -95,6 +112,8 @@ static bool read_entry(struct index *index, struct reader *reader, bool is_first
 		hash_entry(index, (uint32_t[]){ mode, flags, more_flags }, id);
 	if (index->gitlinks && (mode & S_IFMT) == GITLINK_TYPE)
 		add_gitlink(index);
+	if (index->visit)
+		visit_entry(index, mode, flags, more_flags);
 	return index->version == 4 ||
 	       read_bytes(reader, (8 - (start - reader->left) % 8) % 8, NULL);
 }
@@ -160,6 +179,12 @@ bool index_gitlinks(struct reader index, size_t hash_bytes, json_t *gitlinks)
 {
 	return read_index(
 		&(struct index){ .whole = index, .hash_bytes = hash_bytes, .gitlinks = gitlinks });
+}
+
+bool index_visit(struct reader index, size_t hash_bytes, index_visitor *visit, void *context)
+{
+	return read_index(&(struct index){
+		.whole = index, .hash_bytes = hash_bytes, .visit = visit, .context = context });
 }
 
 bool index_digest(struct reader index, size_t hash_bytes, unsigned char *digest)

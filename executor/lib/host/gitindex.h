@@ -12,6 +12,15 @@
  */
 bool index_gitlinks(struct reader index, size_t hash_bytes, json_t *gitlinks);
 
+struct index_entry {
+	const char *name; /* borrowed; "" for one that replaces an entry of a shared index */
+	bool is_gitlink, assume_unchanged, skip_worktree;
+};
+typedef void index_visitor(const struct index_entry *entry, void *context);
+
+/* Calls `visit` for each entry, perhaps twice. Returns false as index_gitlinks does. */
+bool index_visit(struct reader index, size_t hash_bytes, index_visitor *visit, void *context);
+
 /*
  * Hashes each entry's name, mode, id and flags, and none of its stat data, into the 32 bytes of
  * `digest`. Returns false as index_gitlinks does.

@@ -60,6 +60,15 @@ static bool is_alias(const json_t *entry)
 	return text_is(entry, "kind", "alias");
 }
 
+bool is_cover(const json_t *entry)
+{
+	enum mount_kind kind = kind_named(text(entry, "kind"));
+
+	if (kind_shows_host(kind))
+		return text(entry, "source") != NULL;
+	return !is_alias(entry) && kind != KIND_PIN && kind != KIND_PROTECT;
+}
+
 const json_t *inside_mount(const struct inside *inside, const char *path)
 {
 	const char *rest;
@@ -130,13 +139,19 @@ char *inside_to_host(const struct inside *inside, const char *path)
 	return real ? host_side(inside, real) : NULL;
 }
 
+bool is_same_file(const char *one, const char *other)
+{
+	struct stat a, b;
+
+	return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+	       a.st_ino == b.st_ino;
+}
+
 bool inside_is_same(const struct inside *inside, const char *path)
 {
 	AUTO_FREE char *shown = inside_to_host(inside, path);
-	struct stat here, there;
 
-	return shown && stat(path, &here) == 0 && stat(shown, &there) == 0 &&
-	       here.st_dev == there.st_dev && here.st_ino == there.st_ino;
+	return shown && is_same_file(path, shown);
 }
 
 /* What a service gives under a prefix is not known before it has been asked. */

@@ -14,6 +14,10 @@ struct inside {
 struct inside inside_open(const json_t *plan, const json_t *variables);
 void inside_close(struct inside *inside);
 
+/* Whether a mount of the plan puts something else in the place of the host's file at its path. */
+bool is_cover(const json_t *entry);
+bool is_same_file(const char *one, const char *other);
+
 /* The deepest mount at or above an absolute path, or NULL. Pins and `protect` do not count. */
 const json_t *inside_mount(const struct inside *inside, const char *path);
 /* The host's path for what an absolute path leads to inside; NULL if that is none of the host's. */
@@ -25,6 +29,8 @@ const json_t *inside_variable(const struct inside *inside, const char *name);
 
 /* inside_programs.c. Where this process's PATH has `name`, or NULL. The caller's to free. */
 char *program_on_host(const char *target, const char *name);
+/* Whether a search of PATH inside, for the last name of the host's `program`, starts that one. */
+bool starts_inside(const struct inside *inside, const char *program);
 /*
  * Warns if `name` starts another program inside than on the host. The set `told` collects the
  * host's directories, so that each is spoken of once.

@@ -1,22 +1,18 @@
 /* Tells the user when a name on PATH starts another program inside than on the host. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "executor/lib/host/executable.h"
 #include "executor/lib/host/inside.h"
+#include "executor/lib/host/installation.h"
+#include "executor/lib/host/needs.h"
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/util/buffer.h"
+#include "executor/lib/util/entries.h"
 #include "executor/lib/util/json.h"
 
 #define HOSTS_ELEMENTS "{host}"
-
-static bool is_program(const char *path)
-{
-	struct stat status;
-
-	return path && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-	       access(path, X_OK) == 0;
-}
 
 static char *copy_of_path(void)
 {
@@ -71,65 +67,81 @@ static char *program_inside(const struct inside *inside, const char *name, bool 
 	return found;
 }
 
-static char *parent_of(const char *path)
-{
-	return format("%.*s", (int)(strrchr(path, '/') - path), path);
-}
-
-static bool has_entry(const char *directory, const char *name)
-{
-	AUTO_FREE char *path = format("%s/%s", directory, name);
-
-	return access(path, F_OK) == 0;
-}
-
-static bool is_same_file(const char *one, const char *other)
-{
-	struct stat a, b;
-
-	return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
-}
-
 /* A virtual environment's python is a link, and goes by the directory that it is started from. */
 static bool is_same_program(const struct inside *inside, const char *outer, const char *inner)
 {
 	AUTO_FREE char *file = inside_to_host(inside, inner);
-	AUTO_FREE char *outer_directory = parent_of(outer);
-	AUTO_FREE char *inner_directory = parent_of(inner);
+	AUTO_FREE char *outer_directory = directory_of(outer);
+	AUTO_FREE char *inner_directory = directory_of(inner);
+	AUTO_FREE char *venv = format("%s/../pyvenv.cfg", outer_directory);
 
 	if (!file || !is_same_file(outer, file))
 		return false;
 	return is_same_file(outer_directory, inner_directory) ||
-	       !has_entry(outer_directory, "../pyvenv.cfg");
+	       access(venv, F_OK) < 0;
 }
 
-/* A tool's own directory, such as ~/.cargo, can hold credentials beside its bin. */
-static char *installation_of(const struct inside *inside, const char *program)
+bool starts_inside(const struct inside *inside, const char *program)
 {
-	AUTO_FREE char *directory = parent_of(program);
-	AUTO_FREE char *above = *directory ? parent_of(directory) : NULL;
-	AUTO_FREE char *local = expand(inside->variables, "{home}/.local");
-	bool is_prefix = above && strcmp(basename(directory), "bin") == 0 &&
-			 has_entry(above, "lib") && !path_within(local, above);
+	AUTO_FREE char *inner = program_inside(inside, basename(program), &(bool){ false });
 
-	return format("%s", is_prefix ? above : directory);
+	return inner && is_same_program(inside, program, inner);
 }
 
-static char *cure_for(const struct inside *inside, const char *program, bool keeps_path)
+/* As a profile spells it. Only ASCII reaches the terminal unchanged, so the rest is escaped. */
+static void add_quoted(struct buffer *cure, const char *path)
 {
-	AUTO_FREE char *directory = parent_of(program);
-	AUTO_FREE char *real = realpath(program, NULL);
-	AUTO_FREE char *grant = NULL;
-	AUTO_FREE char *order = keeps_path ? format("environ.prepend.PATH = [\"%s\"]", directory)
-					   : format("environ.sanitise.PATH = true");
+	json_auto_t *string = json_string(path);
+	AUTO_FREE char *quoted = json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
 
-	if (inside_is_same(inside, program))
-		return format("%s", order);
-	/* Where the directory is there already, the program is a link that leads out of it. */
-	grant = installation_of(inside, real && inside_is_same(inside, directory) ? real : program);
-	return format("ro = [\"%s\"]%s%s", grant, keeps_path ? "" : " and ",
-		      keeps_path ? "" : order);
+	for (const char *at = quoted ? quoted : "\"?\""; *at; at++)
+		buffer_format(cure, *at == '{' ? "{%c" : "%c", *at);
+}
+
+/* `paths` is a set, or maps each link to its target. */
+static void add_line(struct buffer *cure, const char *key, json_t *paths)
+{
+	AUTO_FREE const char **sorted = sorted_keys(paths);
+
+	if (!*sorted)
+		return;
+	buffer_format(cure, "%s%s = [", cure->length ? " and " : "", key);
+	for (const char **path = sorted; *path; path++) {
+		const char *target = text(paths, *path);
+
+		buffer_add_text(cure, target ? "{ at = " : "");
+		add_quoted(cure, *path);
+		if (target) {
+			buffer_add_text(cure, ", target = ");
+			add_quoted(cure, target);
+			buffer_add_text(cure, " }");
+		}
+		buffer_add_text(cure, path[1] ? ", " : "]");
+	}
+}
+
+/* The visible part of the host's PATH keeps its order, and so needs no line where it is kept. */
+static void write_cure(struct buffer *cure, const struct inside *inside, const char *program,
+		       bool keeps_path)
+{
+	AUTO_NEEDS struct needs needs = needs_of(inside, program, true);
+	AUTO_FREE char *directory = directory_of(program);
+	bool gains_directory = false;
+	const char *path;
+	json_t *unused;
+
+	if (needs.builtin) {
+		buffer_format(cure, "include = [\"%s\"]", needs.builtin);
+		return;
+	}
+	add_line(cure, "ro", needs.paths);
+	add_line(cure, "symlink", needs.links);
+	json_object_foreach (needs.paths, path, unused)
+		gains_directory |= path_within(directory, path) != NULL;
+	if (!gains_directory && (keeps_path || !inside_is_same(inside, directory)))
+		add_line(cure, "environ.prepend.PATH", needs.searched);
+	else if (!keeps_path)
+		buffer_format(cure, "%senviron.sanitise.PATH = true", cure->length ? " and " : "");
 }
 
 void announce_other_program(const struct inside *inside, const char *name, json_t *told)
@@ -138,15 +150,15 @@ void announce_other_program(const struct inside *inside, const char *name, json_
 	bool keeps_path = false;
 	AUTO_FREE char *outer = strchr(name, '/') ? NULL : program_on_host(target, name);
 	AUTO_FREE char *inner = outer ? program_inside(inside, name, &keeps_path) : NULL;
-	AUTO_FREE char *directory = inner ? parent_of(outer) : NULL;
-	AUTO_FREE char *cure = NULL;
+	AUTO_FREE char *directory = inner ? directory_of(outer) : NULL;
+	AUTO_BUFFER struct buffer cure = { 0 };
 
 	/* One that is absent fails, and one in /snug/bin is there because a profile named it. */
 	if (!inner || path_within(inner, "/snug") || member(told, directory) ||
 	    is_same_program(inside, outer, inner))
 		return;
 	set_add(told, directory);
-	cure = cure_for(inside, outer, keeps_path);
+	write_cure(&cure, inside, outer, keeps_path);
 	warning("%s is %s inside, and %s on the host; for the host's, add %s to a profile", name,
-		inner, outer, cure);
+		inner, outer, buffer_text(&cure));
 }

@@ -144,15 +144,23 @@ static void add_pointer(struct repository *repository, const char *worktree)
 		bytes_put(repository->pointers, path, json_true());
 }
 
-static void add_worktrees(struct repository *repository, const char *directory)
+static void add_submodule(struct repository *repository, const char *directory, const char *file)
 {
-	AUTO_FREE char *config = read_text(directory, "config");
+	AUTO_FREE char *config = read_text(directory, file);
 	AUTO_FREE char *named = config ? config_worktree(config) : NULL;
 	AUTO_FREE char *submodule = resolve(directory, named);
+
+	add_pointer(repository, submodule);
+}
+
+static void add_worktrees(struct repository *repository, const char *directory)
+{
 	AUTO_FREE char *back = read_text(directory, "gitdir");
 	AUTO_FREE char *linked = resolve(directory, back);
 
-	add_pointer(repository, submodule);
+	add_submodule(repository, directory, "config");
+	/* `git sparse-checkout` moves core.worktree here. */
+	add_submodule(repository, directory, "config.worktree");
 	if (linked)
 		*strrchr(linked, '/') = '\0';
 	add_pointer(repository, linked);
@@ -173,14 +181,24 @@ static void add_directory(struct repository *repository, const char *directory, 
 	add_directory(repository, common, depth + 1);
 }
 
-void repository_find(struct repository *repository, const char *dot_git)
+static char *directory_named(const char *top, const char *name)
 {
 	static const char prefix[] = "gitdir: ";
-	AUTO_FREE char *top = format("%.*s", (int)(strrchr(dot_git, '/') - dot_git), dot_git);
-	AUTO_FREE char *text = read_text(top, basename(dot_git));
+	AUTO_FREE char *text = read_text(top, name);
 	bool points = text && strncmp(text, prefix, strlen(prefix)) == 0;
-	AUTO_FREE char *directory =
-		resolve(top, points ? text + strlen(prefix) : basename(dot_git));
+
+	return resolve(top, points ? text + strlen(prefix) : name);
+}
+
+char *repository_directory(const char *top)
+{
+	return directory_named(top, ".git");
+}
+
+void repository_find(struct repository *repository, const char *dot_git)
+{
+	AUTO_FREE char *top = format("%.*s", (int)(strrchr(dot_git, '/') - dot_git), dot_git);
+	AUTO_FREE char *directory = directory_named(top, basename(dot_git));
 
 	add_pointer(repository, top);
 	add_directory(repository, directory, 0);

@@ -20,6 +20,9 @@ struct repository {
  */
 void repository_find(struct repository *repository, const char *dot_git);
 
+/* The real path that the `.git` in `top` stands for, to be freed; or NULL. */
+char *repository_directory(const char *top);
+
 /* The size of an object id in the git directory `directory`. */
 size_t repository_hash_bytes(const char *directory);
 

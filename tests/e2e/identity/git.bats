@@ -162,6 +162,45 @@ email_in() {
 	assert_contains 'points back'
 }
 
+@test "a sparse submodule is a repository" {
+	local own=$MAIN/.git/modules/library
+
+	repository ~/library
+	repository "$MAIN"
+	git -C "$MAIN" -c protocol.file.allow=always submodule add -q ~/library library
+	git -C "$MAIN/library" sparse-checkout set src
+	commit -p @git "$MAIN/library"
+	assert_equal "$(git -C "$MAIN/library" log -1 --format=%s)" inside
+	snug "$MAIN" -- touch library/.git
+	refute snug -p @guard "$MAIN" -- touch library/.git
+
+	git config -f "$own/config" extensions.worktreeConfig false
+	run snug -p @git "$MAIN/library" -- test -e "$own/HEAD"
+	assert_failure
+	assert_contains 'points back'
+}
+
+@test "without @git, git's failure in a worktree or a submodule names it, and nothing else does" {
+	local target
+
+	worktree
+	repository ~/library
+	git -C "$MAIN" -c protocol.file.allow=always submodule add -q ~/library library
+	for target in "$TREE" "$MAIN/library"; do
+		echo 'git status' >"$target/build"
+		run snug "$target" -- sh build
+		assert_status 128
+		assert_contains '-p @git'
+		run snug "$target" -- sh -c 'git init -q /tmp/other; cd /tmp/other; git status -s'
+		assert_success
+		assert_output ''
+		run snug -p @git "$target" -- sh build
+		assert_success
+	done
+	profile main "rw = [\"$MAIN/.git\"]"
+	snug -p main "$TREE" -- git status
+}
+
 @test "a .git file that the sandbox wrote grants nothing" {
 	local named
 

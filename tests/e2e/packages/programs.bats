@@ -9,7 +9,7 @@ program() {
 }
 
 take_advice() {
-	profile mine "$(sed -n 's/.*add \(.*\) to a profile$/\1/p' <<<"$output" | sed 's/ and /\n/')"
+	profile mine "$(sed -n 's/.*add \(.*\) to a profile$/\1/p' <<<"$output" | sed 's/ and /\n/g')"
 }
 
 @test "the command is announced, and the advice brings the host's with its installation" {
@@ -21,6 +21,21 @@ take_advice() {
 	take_advice
 	run snug -p mine . -- uname
 	assert_output mine
+}
+
+@test "the advice follows a link, keeps an odd name, and leaves credentials out" {
+	local prefix=$HOME/'a {b} "c" é'
+
+	program "$prefix/bin/uname" '$(cat "$(dirname "$(realpath "$0")")/../lib/name")'
+	mkdir "$prefix/lib" ~/bin && echo mine >"$prefix/lib/name"
+	touch "$prefix/credentials.json"
+	ln -s "$prefix/bin/uname" ~/bin
+	PATH=~/bin:$PATH
+	run snug . -- uname
+	take_advice
+	run snug -p mine . -- uname
+	assert_output mine
+	refute snug -p mine . -- test -e "$prefix/credentials.json"
 }
 
 @test "a link to the same program, and a command given by its path, are not announced" {

@@ -34,6 +34,31 @@ plant() {
 	assert_equal "$(ls ~/store)" a
 }
 
+@test "a cache takes the place of a toolchain's copies below it, and holds no other grant" {
+	plant host .npm/_cacache/a .cargo/bin/a
+	profile npm 'include = ["@node"]' 'cache = ["~/.npm"]'
+	snug -p npm . -- sh -c 'mkdir ~/.npm/_cacache && touch ~/.npm/_cacache/kept'
+	assert_equal "$(snug -p npm . -- ls ~/.npm/_cacache)" kept
+
+	profile cargo 'cache = ["~/.cargo"]'
+	run snugc -p cargo,@rust -o ../plan.json
+	assert_status 65
+	assert_contains '.cargo/bin would have to be created in the cache'
+	snug -p cargo . -- mkdir ~/.cargo/bin
+	assert_equal "$(snug -p cargo,@rust . -- a)" host
+}
+
+@test "each row of the page has a test that compares its result with the host's" {
+	local rows row
+
+	rows=$(sed -n 's/^| `\(@[a-z-]*\)` |.*/\1/p' "$ROOT/docs/toolchains.md")
+	assert_equal "$(sort <<<"$rows" | paste -sd,)" "$(tr , '\n' <<<$TOOLCHAINS | sort | paste -sd,)"
+	for row in $rows; do
+		grep -q "^	same_as_host $row " "$ROOT/tests/managers/toolchains.bats" ||
+			fail "no test compares $row with the host"
+	done
+}
+
 @test "the toolchains run in silence in an empty home, pinned or portable" {
 	run snug -p $TOOLCHAINS . -- true
 	assert_success
