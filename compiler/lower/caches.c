@@ -29,7 +29,8 @@ bool fits_in_cache(struct compiler *c, const struct grant *mount)
 	/* A toolchain's throw-away copy gives way: the cache was asked for to keep those files. */
 	if (mount->optional && grant_is(mount, "overlay"))
 		return false;
-	if (c->request.portable || is_skipped_at_launch(c, mount) || has_mount_point(c, cache, path))
+	if (c->request.portable || is_skipped_at_launch(c, mount) ||
+	    has_mount_point(c, cache, path))
 		return true;
 	if (mount->weak)
 		return false;

@@ -9,7 +9,8 @@
 
 static bool mount_covers(struct compiler *c, const json_t *entry, const char *target)
 {
-	const char *rest = is_cover(entry) ? path_within(on_host(c, text(entry, "at")), target) : NULL;
+	const char *rest =
+		is_cover(entry) ? path_within(on_host(c, text(entry, "at")), target) : NULL;
 
 	return rest && *rest;
 }

@@ -36,7 +36,8 @@ bool mount_point_exists(struct compiler *c, const struct grant *mount);
 /* caches.c. The same, for a mount that lies in a `cache`. */
 bool fits_in_cache(struct compiler *c, const struct grant *mount);
 
-/* covers.c. Adds the service `tracked`, if the plan's mounts or patterns cover a part of the target. */
+/* covers.c. Adds the service `tracked`, if the plan's mounts or patterns cover a part of the
+ * target. */
 void notice_covered_files(struct compiler *c);
 
 #endif

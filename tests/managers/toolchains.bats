@@ -19,7 +19,7 @@ teardown() {
 same_as_host() {
 	local inside
 
-	run snug -p "programs,@target-scratch" . -- bash -ec "$2"
+	output=$(snug -p programs,@target-scratch . -- bash -ec "$2" 2>&1) || true
 	refute_contains "$3"
 	run snug -p "programs,@target-scratch,$1" . -- bash -ec "$2"
 	assert_success
@@ -30,14 +30,18 @@ same_as_host() {
 	assert_equal "$inside" "$output"
 }
 
+# The lines are indented, or else stand within a sentence.
+take_advice() {
+	sed -n 's/.* add \(.*\) to a profile$/  \1/; s/^  //p' <<<"$output" | sed 's/ and /\n/g' | profile advice
+}
+
 # advice_works COMMAND...: with no toolchain's profile, the lines that snug prints are enough.
 advice_works() {
 	local expected
 
 	expected=$("$@")
-	run snug -p programs . -- "$@"
-	sed -n -e 's/^  //p' -e '/to a profile$/{s/.*, add \(.*\) to a profile$/\1/; s/ and /\n/gp; t; p}' \
-		<<<"$output" | profile advice
+	output=$(snug -p programs . -- "$@" 2>&1) || true
+	take_advice
 	run snug -p programs,advice . -- "$@"
 	assert_output "$expected"
 }
@@ -74,7 +78,10 @@ twice_in_the_home() {
 	put ~/.config/gdb/gdbinit 'set output-radix 16'
 	export CMAKE_PREFIX_PATH=~/.local CMAKE_BUILD_TYPE=Debug CMAKE_EXPORT_COMPILE_COMMANDS=ON \
 		CMAKE_C_COMPILER_LAUNCHER=ccache CFLAGS=-DHALF=21
-	same_as_host @c '{ cmake -B out; cmake --build out; } >/dev/null; ls out; cksum out/app
+	run snug -p programs,@c . -- true
+	assert_contains "CMAKE_PREFIX_PATH loses $HOME/.local"
+	take_advice
+	same_as_host @c,advice '{ cmake -B out; cmake --build out; } >/dev/null; ls out; cksum out/app
 		grep -c ccache out/CMakeFiles/app.dir/build.make
 		gdb -batch -ex "break twice" -ex run -ex "print 42" out/app | tail -n 1' '$1 = 0x2a'
 }
@@ -137,7 +144,7 @@ tiny_wheel() (
 	# shellcheck disable=SC1090
 	. ~/.virtualenvs/app/bin/activate
 	uv pip install -q ../*.whl
-	export PYTHONHASHSEED=1 PYTHONOPTIMIZE=1 PYTHONPATH=$PROJECT/src
+	export PYTHONHASHSEED=1 PYTHONOPTIMIZE=1 PYTHONPATH=src
 	put src/mine.py 'print(hash("a"), __debug__)'
 	same_as_host @python 'tiny; python -m mine; uv pip freeze' "tiny in $VIRTUAL_ENV"
 	advice_works tiny
@@ -161,14 +168,16 @@ tiny_wheel() (
 	need pipx
 	tiny_wheel
 	PATH=~/.local/bin:$PATH
-	PIP_NO_INDEX=1 pipx install --quiet ~/src/*.whl
+	PIP_NO_INDEX=1 PIP_FIND_LINKS=$(installed)/conda/lib/python3.13/ensurepip/_bundled \
+		pipx install --quiet ~/src/*.whl
 	same_as_host @python 'tiny; pipx list --short' "tiny in $HOME/.local/share/pipx/venvs/tiny"
 	advice_works tiny
 }
 
 @test "@python: the version that pyenv has chosen" {
-	need rustup
-	cp -rL "$(installed)/trixie/usr/share/pyenv" ~/.pyenv
+	need pyenv
+	mkdir ~/.pyenv
+	cp -rL "$(installed)/trixie/usr/share/pyenv/libexec" ~/.pyenv
 	python3 -m venv --without-pip ~/.pyenv/versions/mine
 	PATH=~/.pyenv/shims:~/.pyenv/libexec:$PATH
 	pyenv rehash

@@ -11,11 +11,11 @@
 /* executor/helpers/packages/tools/ says what goes into each. */
 static const struct manager {
 	const char *name;
-	const char *files[5], *variables[3];
+	const char *files[5], *variables[5];
 } managers[] = {
 	{ "npm",
 	  { "{home}/.npmrc", "/snug/npmrc" },
-	  { "npm_config_*", "NPM_CONFIG_*", "COREPACK_*" } },
+	  { "npm_config_*", "NPM_CONFIG_*", "COREPACK_*", "NODE_OPTIONS*", "NODE_PATH*" } },
 	{ "pnpm",
 	  { "{home}/.config/pnpm/auth.ini", "{home}/.config/pnpm/config.yaml",
 	    "{home}/.config/pnpm/rc" },
@@ -25,7 +25,7 @@ static const struct manager {
 	{ "pip",
 	  { "/etc/pip.conf", "/etc/xdg/pip/pip.conf", "/snug/pip.conf",
 	    "{home}/.config/pip/pip.conf", "{home}/.pip/pip.conf" },
-	  { "PIP_*" } },
+	  { "PIP_*", "PY*" } },
 	{ "uv", { "/etc/uv/uv.toml", "/snug/uv.toml", "{home}/.config/uv/uv.toml" }, { "UV_*" } },
 	{ "cargo", { "{home}/.cargo/config.toml" }, { "CARGO_*", "RUST*" } },
 	{ "go", { "{home}/.config/go/env" }, { "GO*", "CGO_*" } },
@@ -84,6 +84,8 @@ void lower_packages(struct compiler *c)
 		if (asked)
 			from = from_union(from, lower_manager(c, &managers[i], asked, config));
 	}
+	if (!c->request.portable)
+		announce_cut_search_paths(c);
 	if (npm)
 		add_fnm_links(c, npm);
 	if (from)

@@ -12,4 +12,7 @@ extern const struct key packages_keys[];
 lowering_step lower_packages;
 describer describe_packages;
 
+/* search_paths.c. Warns of each directory that a built-in's `environ.sanitise` will drop. */
+void announce_cut_search_paths(struct compiler *c);
+
 #endif

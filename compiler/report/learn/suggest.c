@@ -196,7 +196,8 @@ static void drop_implied_directories(struct learner *learner)
 		AUTO_FREE char *above = format("%s", json_string_value(path));
 
 		while (path_go_up(above))
-			if (member(learner->looked_for, above) && !member(learner->installed, above) &&
+			if (member(learner->looked_for, above) &&
+			    !member(learner->installed, above) &&
 			    text_is(learner->wanted, above, "ro"))
 				json_object_del(learner->wanted, above);
 	}
@@ -233,8 +234,9 @@ static json_t *gather(struct learner *learner)
 		if (!is_covered(learner->wanted, *at, "ro") && !member(learner->wanted, *at))
 			json_array_append_new(
 				json_object_get(result, "symlink"),
-				json_pack("{s:s, s:s}", "at", profile_path(report, *at), "target",
-					  profile_path(report, text_at(learner->links, *at))));
+				json_pack(
+					"{s:s, s:s}", "at", profile_path(report, *at), "target",
+					profile_link_target(report, text_at(learner->links, *at))));
 	for (const char **path = withheld; *path; path++)
 		json_array_append_new(json_object_get(result, "withheld"),
 				      json_pack("{s:o, s:s}", "path", output_string(*path), "why",
@@ -248,8 +250,9 @@ json_t *suggest(struct report *report, json_t *misses)
 	json_t *sets = json_pack("[{}{}{}{}{}{}{}{}]"), *code, *result;
 	const char *path;
 
-	json_unpack(sets, "[oooooooo]", &learner.wanted, &learner.looked_for, &learner.installed, &learner.links,
-		    &learner.programs, &learner.searched, &learner.withheld, &learner.builtins);
+	json_unpack(sets, "[oooooooo]", &learner.wanted, &learner.looked_for, &learner.installed,
+		    &learner.links, &learner.programs, &learner.searched, &learner.withheld,
+		    &learner.builtins);
 	json_object_foreach (misses, path, code) {
 		const char *in_bin = path_within(path, "/snug/bin");
 

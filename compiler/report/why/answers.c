@@ -145,8 +145,8 @@ struct answer why_path(struct report *report, const char *path, bool to_write)
 	if (answer.granted)
 		return answer;
 	if (is_directory_of_secrets(report, lookup.path)) {
-		answer.verdict =
-			report_text(report, "%s Ask about the path in it that you need.", answer.verdict);
+		answer.verdict = report_text(report, "%s Ask about the path in it that you need.",
+					     answer.verdict);
 		return answer;
 	}
 	wish = wish_for(report, &lookup, to_write);

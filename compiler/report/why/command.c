@@ -84,11 +84,12 @@ static struct answer follow_interpreter(struct report *report, const char *intro
 	if (*file->command && is_there(report, &interpreter))
 		return follow_name(report, intro, file->command, depth);
 	if (*file->interpreter && (file->is_script || !is_there(report, &interpreter)))
-		return follow_needs(report,
-				    report_text(report, "%s, %s %s", intro,
-						file->is_script ? "a script for" : "with the loader",
-						file->interpreter),
-				    file->interpreter, depth + 1);
+		return follow_needs(
+			report,
+			report_text(report, "%s, %s %s", intro,
+				    file->is_script ? "a script for" : "with the loader",
+				    file->interpreter),
+			file->interpreter, depth + 1);
 	return (struct answer){ true, report_text(report, "%s, which is granted.", intro),
 				.from = json_object_get(lookup->access.decider->entry, "from") };
 }
@@ -125,8 +126,8 @@ static struct answer at_path(struct report *report, const char *intro, const cha
 	struct lookup lookup = look_up(report, path);
 
 	if (!answer.granted && !report->is_inside)
-		answer.lines = program_lines(report, is_program(path) ? path : host_side(report, &lookup),
-					     false);
+		answer.lines = program_lines(
+			report, is_program(path) ? path : host_side(report, &lookup), false);
 	return answer;
 }
 

@@ -22,6 +22,14 @@ const char *profile_path(struct report *report, const char *path)
 	return text;
 }
 
+/* Unless it starts with ~ or a variable, a target is taken as it stands, braces included. */
+const char *profile_link_target(struct report *report, const char *path)
+{
+	const char *spelled = profile_path(report, path);
+
+	return spelled && spelled[0] == '/' ? path : spelled;
+}
+
 const char *toml_quoted(struct report *report, const char *text)
 {
 	json_t *string = output_string(text);
@@ -80,7 +88,8 @@ const char *wish_lines(struct report *report, const struct wish *wish)
 	if (!wish->link)
 		return report_text(report, "%s = [%s]", wish->key, path);
 	return report_text(report, "%s = [%s]\nsymlink = [{ at = %s, target = %s }]", wish->key,
-			   path, toml_quoted(report, profile_path(report, wish->link)), path);
+			   path, toml_quoted(report, profile_path(report, wish->link)),
+			   toml_quoted(report, profile_link_target(report, wish->path)));
 }
 
 /* How much of `path` a setting grants; 0 if it grants none of it, or a whole top directory. */

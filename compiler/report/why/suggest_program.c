@@ -13,7 +13,8 @@ static bool can_name_all(struct report *report, json_t *paths, bool to_grant)
 	json_object_foreach (paths, path, value) {
 		struct lookup lookup = look_up(report, path);
 
-		if (!profile_path(report, path) || (to_grant && !wish_for(report, &lookup, false).key))
+		if (!profile_path(report, path) ||
+		    (to_grant && !wish_for(report, &lookup, false).key))
 			return false;
 		if (json_is_string(value) && !profile_path(report, json_string_value(value)))
 			return false;
@@ -23,7 +24,8 @@ static bool can_name_all(struct report *report, json_t *paths, bool to_grant)
 
 bool can_be_granted(struct report *report, const struct needs *needs)
 {
-	return can_name_all(report, needs->paths, true) && can_name_all(report, needs->links, true) &&
+	return can_name_all(report, needs->paths, true) &&
+	       can_name_all(report, needs->links, true) &&
 	       can_name_all(report, needs->searched, false);
 }
 
@@ -48,9 +50,15 @@ const char *bind_for_command(struct report *report, const struct needs *needs, c
 	return report_text(report, "%s:%s", profile_path(report, real), at);
 }
 
-static const char *quoted_path(struct report *report, const char *path)
+/* `target` is NULL, unless `path` is to be a link. */
+static const char *item_for(struct report *report, const char *path, const char *target)
 {
-	return toml_quoted(report, profile_path(report, path));
+	const char *quoted = toml_quoted(report, profile_path(report, path));
+
+	if (!target)
+		return quoted;
+	return report_text(report, "{ at = %s, target = %s }", quoted,
+			   toml_quoted(report, profile_link_target(report, target)));
 }
 
 /* `paths` is a set, or maps each link to its target. */
@@ -59,13 +67,8 @@ static void add_line(struct report *report, json_t *lines, const char *key, json
 	AUTO_FREE const char **sorted = sorted_keys(paths);
 	json_auto_t *items = json_array();
 
-	for (const char **path = sorted; *path; path++) {
-		const char *item = quoted_path(report, *path), *target = text(paths, *path);
-
-		append(items, target ? json_sprintf("{ at = %s, target = %s }", item,
-						    quoted_path(report, target))
-				     : json_string(item));
-	}
+	for (const char **path = sorted; *path; path++)
+		append(items, json_string(item_for(report, *path, text(paths, *path))));
 	if (json_array_size(items) > 0)
 		append(lines, json_sprintf("%s = [%s]", key, report_join(report, items, ", ")));
 }

@@ -33,6 +33,8 @@ struct wish {
 struct wish wish_for(struct report *report, const struct lookup *lookup, bool to_write);
 /* A path as a profile spells it, without quotes; NULL if no profile can. */
 const char *profile_path(struct report *report, const char *path);
+/* The same for the target of a `symlink`. */
+const char *profile_link_target(struct report *report, const char *path);
 /* Text as a TOML string. */
 const char *toml_quoted(struct report *report, const char *text);
 const char *wish_lines(struct report *report, const struct wish *wish);

@@ -8,7 +8,8 @@
 struct survey {
 	json_t *covers;	      /* a path in the target, to true; to false if it is shown again */
 	json_t *parents;      /* the set of directories above a cover; "" is the root */
-	json_t *repositories; /* each of those in which the sandbox can commit, to its git directory */
+	json_t *repositories; /* each of those in which the sandbox can commit, to its git directory
+			       */
 };
 
 /* survey.c. It reads names, and the first line of each `.git` file. */

@@ -62,7 +62,7 @@ static void read_string_at_address(const struct elf *elf, ElfW(Addr) address, ch
 			read_string(elf, s->p_offset + (address - s->p_vaddr), text);
 }
 
-static void read_libraries(const struct elf *elf, const ElfW(Phdr) *dynamic, char *text)
+static void read_libraries(const struct elf *elf, const ElfW(Phdr) * dynamic, char *text)
 {
 	ElfW(Dyn) entries[MAX_DYNAMIC_ENTRIES] = { 0 };
 	ElfW(Addr) strings = 0, offset = 0;

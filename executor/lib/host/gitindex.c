@@ -24,7 +24,7 @@ struct index {
 	uint32_t version;
 	json_t *gitlinks;		/* may be NULL */
 	crypto_generichash_state *hash; /* may be NULL */
-	index_visitor *visit; /* may be NULL */
+	index_visitor *visit;		/* may be NULL */
 	void *context;
 	size_t unnamed;
 	char name[PATH_MAX]; /* of the latest entry */

@@ -77,8 +77,7 @@ static bool is_same_program(const struct inside *inside, const char *outer, cons
 
 	if (!file || !is_same_file(outer, file))
 		return false;
-	return is_same_file(outer_directory, inner_directory) ||
-	       access(venv, F_OK) < 0;
+	return is_same_file(outer_directory, inner_directory) || access(venv, F_OK) < 0;
 }
 
 bool starts_inside(const struct inside *inside, const char *program)
@@ -89,13 +88,13 @@ bool starts_inside(const struct inside *inside, const char *program)
 }
 
 /* As a profile spells it. Only ASCII reaches the terminal unchanged, so the rest is escaped. */
-static void add_quoted(struct buffer *cure, const char *path)
+static void add_quoted(struct buffer *cure, const char *path, bool doubles_braces)
 {
 	json_auto_t *string = json_string(path);
 	AUTO_FREE char *quoted = json_dumps(string, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
 
 	for (const char *at = quoted ? quoted : "\"?\""; *at; at++)
-		buffer_format(cure, *at == '{' ? "{%c" : "%c", *at);
+		buffer_format(cure, doubles_braces && *at == '{' ? "{%c" : "%c", *at);
 }
 
 /* `paths` is a set, or maps each link to its target. */
@@ -110,10 +109,10 @@ static void add_line(struct buffer *cure, const char *key, json_t *paths)
 		const char *target = text(paths, *path);
 
 		buffer_add_text(cure, target ? "{ at = " : "");
-		add_quoted(cure, *path);
+		add_quoted(cure, *path, true);
 		if (target) {
 			buffer_add_text(cure, ", target = ");
-			add_quoted(cure, target);
+			add_quoted(cure, target, false);
 			buffer_add_text(cure, " }");
 		}
 		buffer_add_text(cure, path[1] ? ", " : "]");

@@ -13,7 +13,8 @@
 
 /* A prefix has two of these. ~/.cargo and ~/go have only bin, beside what their tools keep. */
 static const char *const code_parts[] = {
-	"bin", "sbin", "lib", "lib64", "libexec", "share", "shims", "versions", "installs", "Cellar",
+	"bin",	    "sbin",	  "lib",	"lib64",	  "libexec",
+	"share",    "shims",	  "versions",	"installs",	  "Cellar",
 	"condabin", "conda-meta", "pyvenv.cfg", "bin/volta-shim", NULL,
 };
 /* These names are too common to mark a prefix. */
@@ -50,7 +51,8 @@ bool is_shared_directory(const json_t *variables, const char *directory)
 char *prefix_above(const json_t *variables, const char *directory)
 {
 	const char *name = basename(directory);
-	AUTO_FREE char *prefix = code_parts[index_of(name, code_parts)] ? directory_of(directory) : NULL;
+	AUTO_FREE char *prefix =
+		code_parts[index_of(name, code_parts)] ? directory_of(directory) : NULL;
 
 	if (!prefix || is_shared_directory(variables, prefix))
 		return NULL;
@@ -97,7 +99,8 @@ bool touches_secrets(const json_t *variables, const char *path)
 /* One that holds the target is a repository of the user's, and more than a tool. */
 static bool may_hold_secrets(const json_t *variables, const char *prefix)
 {
-	if (touches_secrets(variables, prefix) || path_within(variable(variables, "target"), prefix))
+	if (touches_secrets(variables, prefix) ||
+	    path_within(variable(variables, "target"), prefix))
 		return true;
 	if (strcmp(basename(prefix), "node_modules") == 0)
 		return false;

@@ -73,7 +73,8 @@ static void add_libraries(struct search *search, const char *directory)
 	AUTO_FREE char *real = NULL;
 	AUTO_FREE char *prefix = NULL;
 
-	if (!named || (strcmp(basename(named), "lib") != 0 && strcmp(basename(named), "lib64") != 0))
+	if (!named ||
+	    (strcmp(basename(named), "lib") != 0 && strcmp(basename(named), "lib64") != 0))
 		return;
 	real = add_way_to(search, directory);
 	if (!real || touches_secrets(search->variables, real))
@@ -91,7 +92,8 @@ static void add_library_path(struct search *search, char *list, const char *prog
 	for (char *element; origin && (element = strsep(&list, ":"));) {
 		const char *plain = path_within(element, "$ORIGIN");
 		const char *rest = plain ? plain : path_within(element, "${ORIGIN}");
-		AUTO_FREE char *directory = format("%s%s", rest ? origin : "", rest ? rest : element);
+		AUTO_FREE char *directory =
+			format("%s%s", rest ? origin : "", rest ? rest : element);
 
 		if (directory[0] == '/')
 			add_libraries(search, directory);
@@ -166,7 +168,8 @@ static void add_program(struct search *search, const char *program, bool by_name
 	add_library_path(search, executable->libraries, program);
 	add_program(search, executable->interpreter, false, depth + 1);
 	if (*executable->command)
-		command = program_on_host(variable(search->variables, "target"), executable->command);
+		command =
+			program_on_host(variable(search->variables, "target"), executable->command);
 	add_program(search, command, true, depth + 1);
 }
 

@@ -4,7 +4,8 @@
 
 #include "executor/lib/host/inside.h"
 
-/* Paths are the host's, and need not be UTF-8. No directory among them is thought to hold secrets. */
+/* Paths are the host's, and need not be UTF-8. No directory among them is thought to hold secrets.
+ */
 struct needs {
 	json_t *paths;	     /* the set of real paths to grant read-only */
 	json_t *links;	     /* a link that lies in none of those, to its real path */

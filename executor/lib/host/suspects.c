@@ -8,7 +8,8 @@ static bool is_secret_name(const char *name)
 {
 	static const char *const parts[] = { "secret",	 "credential", "password", "token",
 					     "id_rsa",	 "id_dsa",     "id_ecdsa", "id_ed25519",
-					     "_history", "shadow",     "wallet",   "keystore", "npmrc", "condarc", "netrc", "pypirc" };
+					     "_history", "shadow",     "wallet",   "keystore",
+					     "npmrc",	 "condarc",    "netrc",	   "pypirc" };
 	static const char *const endings[] = { ".key",	".pem", ".p12", ".pfx",
 					       ".kdbx", ".gpg", ".env" };
 	const char *ending = strrchr(name, '.');

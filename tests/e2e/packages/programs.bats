@@ -77,6 +77,18 @@ take_advice() {
 	assert_output ''
 }
 
+@test "the interpreters' own variables go in, or are announced" {
+	export PYTHONHASHSEED=7 PYTHONPATH=src NODE_PATH=/usr/lib NODE_OPTIONS='--require ./mine.js'
+	profile quiet 'settings.omit = ["npm:PATH", "pip:PATH"]'
+	run --separate-stderr snug -p @node,@python,quiet . -- \
+		printenv PYTHONHASHSEED PYTHONPATH NODE_PATH NODE_OPTIONS
+	assert_output $'7\nsrc\n/usr/lib'
+	assert_contains NODE_OPTIONS settings.carry
+	profile mine 'settings.carry = ["npm:NODE_OPTIONS"]'
+	run snug -p @node,mine . -- printenv NODE_OPTIONS
+	assert_output "$NODE_OPTIONS"
+}
+
 @test "fnm's Node is the one inside" {
 	program ~/.local/share/fnm/node-versions/v22/installation/bin/node fnm
 	for links in "$XDG_RUNTIME_DIR" ~/.local/state; do

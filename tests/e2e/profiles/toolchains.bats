@@ -48,6 +48,21 @@ plant() {
 	assert_equal "$(snug -p cargo,@rust . -- a)" host
 }
 
+@test "a directory that a search path loses is announced, with a cure that works" {
+	local element
+
+	mkdir -p ~/sdk/pkgconfig ~/.local/lib vendor
+	for element in ~/sdk/pkgconfig ~/.local vendor; do
+		export PKG_CONFIG_PATH=$element:/usr/lib:/absent
+		run snug -p @c . -- true
+		assert_equal "${#lines[@]}" 2
+		assert_contains "PKG_CONFIG_PATH loses $element"
+		profile mine "$(sed -n 's/.*add \(.*\) to a profile$/\1/p' <<<"$output")"
+		run snug -p @c,mine . -- printenv PKG_CONFIG_PATH
+		assert_output "$(realpath "$element"):/usr/lib"
+	done
+}
+
 @test "each row of the page has a test that compares its result with the host's" {
 	local rows row
 

@@ -122,7 +122,7 @@ all_advice_works() {
 		install -D /dev/null "$HOME/$secret"
 		PATH=${directory%/config}/bin:$PATH all_advice_works tool "$HOME/$secret"
 	done
-	for directory in ~ ~/.cargo ~/conda; do
+	for directory in "$TEST_DIR" ~/.cargo ~/conda; do
 		run snugc why "$directory"
 		assert_contains 'Take care'
 		refute_contains 'ro ='

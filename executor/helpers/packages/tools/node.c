@@ -82,12 +82,15 @@ static const struct table corepack = {
 	.carried = "default-to-latest enable-* integrity-keys",
 };
 
+static const struct table runtime = { .places = "node-path", .announced = "node-options" };
+
 static const struct source npm_sources[] = {
 	{ &npmrc, "{home}/.npmrc", "$npm_config_userconfig $NPM_CONFIG_USERCONFIG", &npmrc_format,
 	  .variables = "npm_config_ NPM_CONFIG_" },
 	{ &npmrc, GLOBAL_NPMRC, "$npm_config_globalconfig $NPM_CONFIG_GLOBALCONFIG {global}",
 	  &npmrc_format, .complete = point_to_global },
 	{ &corepack, .variables = "COREPACK_" },
+	{ &runtime, .variables = "NODE_OPTIONS NODE_PATH" },
 	{ 0 },
 };
 

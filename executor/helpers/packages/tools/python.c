@@ -1,4 +1,4 @@
-/* pip and uv. */
+/* pip, uv and Python itself. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,6 +45,19 @@ static void name_pip_conf(struct sifter *sifter, json_t *settings)
 	}
 }
 
+/* The variables of the interpreter, as in python(1), and of pytest. */
+static const struct table python = {
+	.places = "python-home python-path python-user-base",
+	.carried = "pytest-addopts pytest-disable-plugin-autoload pytest-plugins "
+		   "python-asyncio-debug python-coerce-c-locale python-colors python-cpu-count "
+		   "python-dev-mode python-dont-write-bytecode python-fault-handler python-gil "
+		   "python-hash-seed python-int-max-str-digits python-io-encoding python-jit "
+		   "python-malloc python-no-debug-ranges python-no-user-site python-optimize "
+		   "python-plat-lib-dir python-pycache-prefix python-safe-path python-tracemalloc "
+		   "python-unbuffered python-utf8 python-warn*",
+	.announced = "python-breakpoint python-inspect",
+};
+
 static const struct source pip_sources[] = {
 	{ &pip, "/etc/pip.conf", NULL, &ini_format, .variables = "PIP_" },
 	{ &pip, "/etc/xdg/pip/pip.conf", .format = &ini_format },
@@ -53,6 +66,7 @@ static const struct source pip_sources[] = {
 	  .format = &ini_format },
 	{ &pip, NAMED_PIP_CONF, "$PIP_CONFIG_FILE", &ini_format, .complete = name_pip_conf,
 	  .always = true },
+	{ &python, .variables = "PY" },
 	{ 0 },
 };
 
