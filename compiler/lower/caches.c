@@ -34,9 +34,9 @@ bool fits_in_cache(struct compiler *c, const struct grant *mount)
 		return true;
 	if (mount->weak)
 		return false;
-	diag_error(c, mount->where, "%s would have to be created in the cache %s", mount->at,
-		   cache->at);
+	diag_warning(c, mount->where, "%s has no mount point in the cache %s, so %s", mount->at,
+		     cache->at, mount->optional ? "it is left out" : "the launch will fail");
 	diag_hint(c, "snug creates nothing there: give `cache` a path that holds no other grant");
 	diag_note(c, cache->where, "the cache is asked for here");
-	return false;
+	return !mount->optional;
 }

@@ -103,10 +103,9 @@ static bool is_target(struct compiler *c, const char *path)
 
 static bool is_worktrees_entry(struct compiler *c, const char *own)
 {
-	const char *parent = parent_path(c, own);
+	const char *parent = parent_path(c, own), *common = parent_path(c, parent);
 
-	return strcmp(basename(parent), "worktrees") == 0 &&
-	       is_repository(c, parent_path(c, parent));
+	return strcmp(basename(parent), "worktrees") == 0 && is_repository(c, common);
 }
 
 static bool is_submodules_entry(struct compiler *c, const char *own)
@@ -116,9 +115,10 @@ static bool is_submodules_entry(struct compiler *c, const char *own)
 
 static const char *common_directory(struct compiler *c, const char *own)
 {
+	const char *common = parent_path(c, parent_path(c, own));
+
 	if (is_worktrees_entry(c, own))
-		return is_target(c, worktree_of(c, own)) ? parent_path(c, parent_path(c, own))
-							 : NULL;
+		return is_target(c, worktree_of(c, own)) ? common : NULL;
 	if (is_submodules_entry(c, own))
 		return is_target(c, submodule_of(c, own)) ? own : NULL;
 	return NULL;

@@ -34,16 +34,20 @@ plant() {
 	assert_equal "$(ls ~/store)" a
 }
 
-@test "a cache takes the place of a toolchain's copies below it, and holds no other grant" {
+@test "a cache takes the place of a toolchain's copies below it, and names other grants there" {
 	plant host .npm/_cacache/a .cargo/bin/a
 	profile npm 'include = ["@node"]' 'cache = ["~/.npm"]'
 	snug -p npm . -- sh -c 'mkdir ~/.npm/_cacache && touch ~/.npm/_cacache/kept'
 	assert_equal "$(snug -p npm . -- ls ~/.npm/_cacache)" kept
 
 	profile cargo 'cache = ["~/.cargo"]'
-	run snugc -p cargo,@rust -o ../plan.json
-	assert_status 65
-	assert_contains '.cargo/bin would have to be created in the cache'
+	run snug -p cargo,@rust . -- true
+	assert_success
+	assert_contains '.cargo/bin has no mount point in the cache' 'left out'
+	profile needed 'ro = ["~/.cargo/bin"]'
+	run snug -p cargo,needed . -- true
+	assert_status 125
+	assert_contains 'the launch will fail'
 	snug -p cargo . -- mkdir ~/.cargo/bin
 	assert_equal "$(snug -p cargo,@rust . -- a)" host
 }
