@@ -150,7 +150,9 @@ struct answer why_path(struct report *report, const char *path, bool to_write)
 		return answer;
 	}
 	wish = wish_for(report, &lookup, to_write);
-	if (wish.key && !to_write && !report->is_inside && is_program(path))
+	if (!wish.key)
+		return answer;
+	if (!to_write && !report->is_inside && is_program(path))
 		answer.lines = program_lines(report, path, false);
 	if (!answer.lines)
 		answer.lines = wish_lines(report, &wish);
