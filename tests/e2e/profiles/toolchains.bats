@@ -34,6 +34,50 @@ plant() {
 	assert_equal "$(ls ~/store)" a
 }
 
+@test "a cache takes the place of a toolchain's copies below it, and names other grants there" {
+	plant host .npm/_cacache/a .cargo/bin/a
+	profile npm 'include = ["@node"]' 'cache = ["~/.npm"]'
+	snug -p npm . -- sh -c 'mkdir ~/.npm/_cacache && touch ~/.npm/_cacache/kept'
+	assert_equal "$(snug -p npm . -- ls ~/.npm/_cacache)" kept
+
+	profile cargo 'cache = ["~/.cargo"]'
+	run snug -p cargo,@rust . -- true
+	assert_success
+	assert_contains '.cargo/bin has no mount point in the cache' 'left out'
+	profile needed 'ro = ["~/.cargo/bin"]'
+	run snug -p cargo,needed . -- true
+	assert_status 125
+	assert_contains 'the launch will fail'
+	snug -p cargo . -- mkdir ~/.cargo/bin
+	assert_equal "$(snug -p cargo,@rust . -- a)" host
+}
+
+@test "a directory that a search path loses is announced, with a cure that works" {
+	local element
+
+	mkdir -p ~/sdk/pkgconfig ~/.local/lib vendor
+	for element in ~/sdk/pkgconfig ~/.local vendor; do
+		export PKG_CONFIG_PATH=$element:/usr/lib:/absent
+		run snug -p @c . -- true
+		assert_equal "${#lines[@]}" 2
+		assert_contains "PKG_CONFIG_PATH loses $element"
+		profile mine "$(sed -n 's/.*add \(.*\) to a profile$/\1/p' <<<"$output")"
+		run snug -p @c,mine . -- printenv PKG_CONFIG_PATH
+		assert_output "$(realpath "$element"):/usr/lib"
+	done
+}
+
+@test "each row of the page has a test that compares its result with the host's" {
+	local rows row
+
+	rows=$(sed -n 's/^| `\(@[a-z-]*\)` |.*/\1/p' "$ROOT/docs/toolchains.md")
+	assert_equal "$(sort <<<"$rows" | paste -sd,)" "$(tr , '\n' <<<$TOOLCHAINS | sort | paste -sd,)"
+	for row in $rows; do
+		grep -q "^	same_as_host $row " "$ROOT/tests/managers/toolchains.bats" ||
+			fail "no test compares $row with the host"
+	done
+}
+
 @test "the toolchains run in silence in an empty home, pinned or portable" {
 	run snug -p $TOOLCHAINS . -- true
 	assert_success
