@@ -144,12 +144,11 @@ static void refuse_planted_way(struct compiler *c, const char *file)
 }
 
 /* The packages helper does this where there is one. A system's program costs no search. */
-static void compare_command(const json_t *plan, const char *name)
+static void compare_program(const json_t *plan, const char *name, json_t *told)
 {
 	const char *target = text(member(plan, "pinned"), "target");
 	AUTO_FREE char *program = program_on_host(target, name);
 	json_auto_t *variables = NULL;
-	json_auto_t *told = NULL;
 	struct inside inside;
 	json_t *service;
 
@@ -159,10 +158,21 @@ static void compare_command(const json_t *plan, const char *name)
 		if (text_is(service, "helper", "packages"))
 			return;
 	variables = variables_of_host(plan, target);
-	told = json_object();
 	inside = inside_open(plan, variables);
 	announce_other_program(&inside, name, told);
 	inside_close(&inside);
+}
+
+/* Whoever has activated an environment means it for any command. conda activates "base" unasked. */
+static void compare_programs(const json_t *plan, char **command)
+{
+	const char *conda = getenv("CONDA_DEFAULT_ENV");
+	json_auto_t *told = json_object();
+
+	if (command && command[0])
+		compare_program(plan, command[0], told);
+	if (getenv("VIRTUAL_ENV") || (conda && strcmp(conda, "base") != 0))
+		compare_program(plan, "python3", told);
 }
 
 static int act(const struct options *o)
@@ -183,8 +193,8 @@ static int act(const struct options *o)
 		refuse_planted_way(&c, o->output);
 	if (c.request.to_sign)
 		plan_sign(plan, o->key);
-	if (o->action == RUN && o->command && o->command[0])
-		compare_command(plan, o->command[0]);
+	if (o->action == RUN)
+		compare_programs(plan, o->command);
 	if (o->action == RUN)
 		plan_run(plan, o->name, o->command);
 	else if (o->action == WRITE)

@@ -10,9 +10,6 @@ void lower_limits(struct compiler *c)
 {
 	const struct setting *processes = settings(c, GROUP "processes");
 
-	lower_installed(c);
-	lower_system(c);
-	lower_loopback(c);
 	for (const struct key *key = frame_keys; key->name; key++) {
 		const struct setting *s =
 			strncmp(key->name, GROUP, strlen(GROUP)) ? NULL : settings(c, key->name);

@@ -72,12 +72,12 @@ _snug() {
 	-p) _snug_profiles ;;
 	-C) _snug_files -d ;;
 	-f | -o | --key | --plan) _snug_files -f ;;
-	--expect | --name | --status-fd | --keep-fd) ;;
+	--cwd | --expect | --name | --status-fd | --keep-fd) ;;
 	*)
 		if [[ ${1##*/} != snugx ]]; then
 			_snug_verb
 		elif [[ $word == -* ]]; then
-			_snug_words '-C --name --verify --expect --status-fd --keep-fd --help --version'
+			_snug_words '-C --cwd --name --verify --expect --status-fd --keep-fd --help --version'
 		else
 			_snug_files -f
 		fi

@@ -54,6 +54,7 @@ _snug() {
 	if [[ $service == snugx ]]; then
 		_arguments '-C[the target of a portable plan]:directory:_files -/' \
 			'--verify[print the signer and the digest]' '--expect[refuse any other plan]:digest' \
+			'--cwd[where the command starts]:directory:_directories' \
 			'--status-fd[write events as JSON]:descriptor' '*--keep-fd[let a descriptor in]:descriptor' \
 			'--name[name the run]:name' --help --version ':plan:_files'
 		return

@@ -6,7 +6,7 @@
 #include "executor/snugx/snugx.h"
 
 #define USAGE                                                                                      \
-	"usage: snugx [-C DIR] [--cwd DIR] [--name NAME] [--verify] [--expect DIGEST] "        \
+	"usage: snugx [-C DIR] [--cwd DIR] [--name NAME] [--verify] [--expect DIGEST] "            \
 	"[--status-fd N] [--keep-fd N]... PLAN|- [-- COMMAND...]"
 
 struct options {

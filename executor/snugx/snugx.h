@@ -75,7 +75,7 @@ struct run {
 	struct link_rule links;
 	char **command;
 	const char *start; /* where the command starts; NULL for the target */
-	fd_set kept; /* the caller's descriptors that go in */
+	fd_set kept;	   /* the caller's descriptors that go in */
 	int status_fd;
 	sigset_t caught, callers_mask;
 	mode_t callers_umask;

@@ -48,6 +48,17 @@ load ../e2e/lib/git-review
 	assert_equal "$(cd new && subjects && git status -s)" first
 }
 
+@test "a commit in a sparse submodule travels" {
+	mkdir ../library && (cd ../library && make_repository)
+	make_repository
+	git -c protocol.file.allow=always submodule add -q ../library sparse && git commit -qm sparse
+	cd sparse
+	git sparse-checkout set src
+	inside 'echo 1 >>a; git commit -qam inner'
+	assert_applies_whole
+	assert_equal "$(subjects)" 'inner first'
+}
+
 @test "stashes join the host's, and dropping one of the host's is held back" {
 	make_repository
 	echo old >b && git stash -qm old

@@ -48,6 +48,16 @@ static char *read_setting(struct layers view, const char *name)
 	return text ? text : layers_read(view, name, MAX_CONFIG_BYTES, &length);
 }
 
+/* `git sparse-checkout` moves core.worktree to this file. Only the host's counts. */
+static char *sparse_work_tree(struct layers view)
+{
+	size_t length;
+	AUTO_FREE char *text =
+		layers_read(layers_plain(view.lower), "config.worktree", MAX_CONFIG_BYTES, &length);
+
+	return text ? config_worktree(text) : NULL;
+}
+
 static char *find_work_tree(const struct checkout *checkout, struct layers view)
 {
 	AUTO_FREE char *text = read_setting(view, is_linked(checkout) ? "gitdir" : "config");
@@ -59,6 +69,8 @@ static char *find_work_tree(const struct checkout *checkout, struct layers view)
 	if (text)
 		named = is_linked(checkout) ? format("%.*s/..", (int)strcspn(text, "\r\n"), text)
 					    : config_worktree(text);
+	if (!named && !is_linked(checkout))
+		named = sparse_work_tree(view);
 	return named ? path_plain(own, named) : format("%s", "");
 }
 

@@ -99,7 +99,7 @@ static void hint_at_host_ports(const struct aftermath *a)
 void hint_at_network(const struct aftermath *a)
 {
 	const json_t *network = member(a->service.plan, "network");
-	bool has_list = service_named(a, "gateway");
+	bool has_list = service_named(a, "gateway"); /* with no route out, it serves only a list */
 	json_auto_t *counted = json_object();
 
 	if (text_is(network, "mode", "host"))

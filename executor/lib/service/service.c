@@ -21,8 +21,9 @@ void service_open_with_streams(struct service *service)
 	signal(SIGPIPE, SIG_IGN);
 	if (fcntl(SERVICE_CONTROL_FD, F_SETFD, FD_CLOEXEC) < 0)
 		die("only snugx starts this program; see snugx(1)");
-	*service = (struct service){ .reply = json_pack("{s{} s{} s{} s{} s[]}", "files", "binary_files", "environ",
-							"stores", "restrict") };
+	*service = (struct service){ .reply = json_pack("{s{} s{} s{} s{} s[]}", "files",
+							"binary_files", "environ", "stores",
+							"restrict") };
 	introduction = receive_json(SERVICE_CONTROL_FD);
 	/* Without one the launch has failed elsewhere, and that has been said. */
 	if (!introduction)
@@ -68,12 +69,14 @@ void service_give_file(struct service *service, const char *at, const char *text
 	give(service, "files", at, text);
 }
 
-void service_give_binary_file(struct service *service, const char *at, const void *bytes, size_t length)
+void service_give_binary_file(struct service *service, const char *at, const void *bytes,
+			      size_t length)
 {
 	size_t size = sodium_base64_encoded_len(length, sodium_base64_VARIANT_ORIGINAL);
 	AUTO_FREE char *base64 = allocate(size, 1);
 
-	give(service, "binary_files", at, sodium_bin2base64(base64, size, bytes, length, sodium_base64_VARIANT_ORIGINAL));
+	give(service, "binary_files", at,
+	     sodium_bin2base64(base64, size, bytes, length, sodium_base64_VARIANT_ORIGINAL));
 }
 
 void service_give_variable(struct service *service, const char *name, const char *value)

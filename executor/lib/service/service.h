@@ -29,7 +29,8 @@ void service_open_with_streams(struct service *service);
 
 /* The content (UTF-8) of the file whose "at" in the plan is `at`, spelled as it is there. */
 void service_give_file(struct service *service, const char *at, const char *text);
-void service_give_binary_file(struct service *service, const char *at, const void *bytes, size_t length);
+void service_give_binary_file(struct service *service, const char *at, const void *bytes,
+			      size_t length);
 /* The value of a variable that the plan takes from this service. */
 void service_give_variable(struct service *service, const char *name, const char *value);
 /* The directory that holds the layers of the staged mount whose "at" in the plan is `at`. */

@@ -9,7 +9,8 @@
 
 static void write_file(int directory, const char *name, struct content content)
 {
-	AUTO_CLOSE int fd = openat(directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, content.mode);
+	AUTO_CLOSE int fd =
+		openat(directory, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, content.mode);
 
 	if (fd < 0 || !write_all(fd, content.bytes, content.length))
 		die("cannot create the file %s: %m; check for another mount there", name);
@@ -82,7 +83,8 @@ static void decode(struct content *content, const char *at)
 	void *bytes = allocate(content->length + 1, 1);
 
 	content->bytes = bytes;
-	if (sodium_base642bin(bytes, content->length, base64, content->length, NULL, &content->length, NULL, sodium_base64_VARIANT_ORIGINAL) < 0)
+	if (sodium_base642bin(bytes, content->length, base64, content->length, NULL,
+			      &content->length, NULL, sodium_base64_VARIANT_ORIGINAL) < 0)
 		die("cannot understand a helper's %s; install snug's programs together", at);
 }
 

@@ -24,7 +24,8 @@ static void build(struct run *run)
 		if (helper->pid && !helper->reply)
 			service_introduce(run, helper);
 	view_build(run);
-	place_file(&run->box, "/snug/plan.json", (struct content){ run->canonical, strlen(run->canonical), 0444 });
+	place_file(&run->box, "/snug/plan.json",
+		   (struct content){ run->canonical, strlen(run->canonical), 0444 });
 	descriptors_reopen(run);
 	/* The other two are ready only when they have what is made later. */
 	FOR_EACH_HELPER (helper, run)

@@ -61,6 +61,18 @@ take_advice() {
 	done
 }
 
+@test "an active environment is announced whatever the command" {
+	need python3
+	python3 -m venv --without-pip .venv
+	PATH=$PROJECT/.venv/bin:$PATH
+	CONDA_DEFAULT_ENV=base run snug . -- true
+	assert_output ''
+	CONDA_DEFAULT_ENV=science run snug . -- true
+	assert_contains '.venv/bin/python3 on the host'
+	VIRTUAL_ENV=$PROJECT/.venv run snug . -- true
+	assert_contains '.venv/bin/python3 on the host'
+}
+
 @test "a toolchain's programs are compared whatever the command, once for each directory" {
 	need node npm
 	program ~/mine/node mine

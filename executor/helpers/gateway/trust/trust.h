@@ -56,8 +56,4 @@ void system_give_files(struct service *service, const struct inside *inside, jso
 /* java.c. Gives every JVM a store with the run's authority. */
 void java_give_store(struct service *service, const struct inside *inside, json_t *authority);
 
-/* binary.c. Writes `at`, a file of the plan in the sandbox's top directory. False sets errno. */
-MUST_CHECK bool give_binary_file(const struct service *service, const char *at,
-				 struct reader content);
-
 #endif
