@@ -5,6 +5,7 @@
 
 #include "compiler/cli/cli.h"
 #include "compiler/host/links.h"
+#include "compiler/host/project.h"
 #include "compiler/host/save.h"
 #include "compiler/lower/compile.h"
 #include "compiler/lower/tools.h"
@@ -185,6 +186,8 @@ static int act(const struct options *o)
 	plan = o->plan ? report_read_plan(o->plan) : compile_with(&c);
 	if (!plan)
 		return EXIT_POLICY;
+	if (!o->plan && !c.request.portable && !c.project.file)
+		warn_of_repositories(&c);
 	if (o->key || o->output)
 		bind_this_host(&c);
 	if (o->key)
@@ -196,7 +199,7 @@ static int act(const struct options *o)
 	if (o->action == RUN)
 		compare_programs(plan, o->command);
 	if (o->action == RUN)
-		plan_run(plan, o->name, o->command);
+		plan_run_in(plan, o->name, c.project.start, o->command);
 	else if (o->action == WRITE)
 		write_plan(plan, o->output);
 	else

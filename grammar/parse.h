@@ -8,6 +8,7 @@
 struct token {
 	enum toml_type type;
 	struct location at;
+	const char *end;
 	const char *string;
 	size_t length;
 	int64_t integer;
@@ -85,7 +86,7 @@ bool tree_expect_value(struct parse *parse, const struct place *place);
 bool tree_add_scalar(struct parse *parse, const struct token *value);
 /* Adds an array or an inline table, which is open until tree_close_value. */
 bool tree_open_value(struct parse *parse, enum toml_type type, struct location at);
-void tree_close_value(struct parse *parse);
+void tree_close_value(struct parse *parse, struct location bracket);
 
 /* mistakes.c. What the grammar would have accepted where it met something else. */
 enum expectation {

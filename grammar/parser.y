@@ -71,9 +71,9 @@ pair
 value
 	: SCALAR		{ MUST(tree_add_scalar(parse, &$1)); }
 	| '['			{ MUST(tree_open_value(parse, TOML_ARRAY, @1)); }
-	  elements ']'		{ tree_close_value(parse); }
+	  elements ']'		{ tree_close_value(parse, @4); }
 	| '{'			{ MUST(tree_open_value(parse, TOML_TABLE, @1)); }
-	  pairs '}'		{ tree_close_value(parse); }
+	  pairs '}'		{ tree_close_value(parse, @4); }
 	;
 
 elements

@@ -17,7 +17,8 @@
 #define YY_USER_ACTION                                        \
 	*at = parse->cursor;                                  \
 	*token = (struct token){ .at = *at };                 \
-	parse->cursor = location_after(*at, LENGTH);
+	parse->cursor = location_after(*at, LENGTH);          \
+	token->end = location_bytes(parse->cursor);
 #define LENGTH ((size_t)yyleng)
 /* TOKEN_TOML_YYerror stops the parser, and leaves the recorded mistake as it is. */
 #define EMIT(kind, decoded) return (decoded) ? TOKEN_##kind : TOKEN_TOML_YYerror

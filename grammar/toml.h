@@ -34,6 +34,11 @@ enum toml_type {
 struct toml_node {
 	enum toml_type type;
 	struct location at;
+	/*
+	 * Just past the value in the source. For the root and a table with a header, past its last
+	 * pair or its header. NULL for a table that only other keys imply, and for [[an array]].
+	 */
+	const char *end;
 	const char *key; /* NULL for the root and for an array's elements */
 	size_t key_length;
 	struct location key_at;

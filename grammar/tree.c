@@ -187,11 +187,13 @@ bool tree_open_table(struct parse *parse, const struct place *place)
 {
 	struct toml_node *found = find(parse, place);
 
-	if (!found)
-		return make_open(parse, add_table(parse, place, BY_HEADER));
-	if (origin_of(found) == BY_DEEPER_HEADER)
-		return make_open(parse, define(found, place, BY_HEADER));
-	return refuse_table(parse, place, found);
+	if (found && origin_of(found) != BY_DEEPER_HEADER)
+		return refuse_table(parse, place, found);
+	if (!make_open(parse, found ? define(found, place, BY_HEADER)
+				    : add_table(parse, place, BY_HEADER)))
+		return false;
+	parse->open->node.end = place->key.end;
+	return true;
 }
 
 bool tree_open_table_in_array(struct parse *parse, const struct place *place)
@@ -234,6 +236,7 @@ bool tree_add_scalar(struct parse *parse, const struct token *value)
 
 	node->type = value->type;
 	node->at = value->at;
+	node->end = parse->open->node.end = value->end;
 	node->string = value->string;
 	node->length = value->length;
 	node->integer = value->integer;
@@ -252,7 +255,8 @@ bool tree_open_value(struct parse *parse, enum toml_type type, struct location a
 	return make_open(parse, value);
 }
 
-void tree_close_value(struct parse *parse)
+void tree_close_value(struct parse *parse, struct location bracket)
 {
+	parse->open->node.end = parse->open->outer->node.end = location_bytes(bracket) + 1;
 	parse->open = parse->open->outer;
 }

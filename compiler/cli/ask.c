@@ -97,7 +97,17 @@ static enum answer read_answer(int gateway)
 										   : ANSWER_UNCLEAR;
 }
 
-static enum answer put_question(int gateway, const struct host *host)
+static void tell_how_to_keep(struct grant_site site, const char *host)
+{
+	AUTO_FREE char *line = format("allow_hosts = [\"%s\"]", host);
+	AUTO_FREE char *command = grant_command(site, line);
+
+	printf("allowed %s; to keep that, add to a profile: %s\n", host, line);
+	if (command)
+		printf("or run: %s\n", command);
+}
+
+static enum answer put_question(int gateway, const struct host *host, struct grant_site site)
 {
 	struct host_text shown = host_text(host);
 	enum answer answer;
@@ -113,8 +123,7 @@ static enum answer put_question(int gateway, const struct host *host)
 	if (answer > ANSWER_YES)
 		return answer;
 	if (answer == ANSWER_YES)
-		printf("allowed %s; to keep that, add to a profile: allow_hosts = [\"%s\"]\n",
-		       shown.text, shown.text);
+		tell_how_to_keep(site, shown.text);
 	else
 		printf("refused %s\n", shown.text);
 	fflush(stdout);
@@ -126,13 +135,15 @@ int verb_ask(int argc, char **argv)
 {
 	struct command_line line = { .argc = argc, .argv = argv };
 	struct sockaddr_un address;
+	struct grant_site site;
 	json_t *variables;
 	int listener;
 
 	while (next_option(&line, "", NULL) != -1)
 		continue;
 	expect_operands(&line, 0, 1);
-	variables = variables_for_target(line.operand_count ? line.operands[0] : ".");
+	variables = variables_for_target(line.operands[0]);
+	site = (struct grant_site){ variables, .is_elsewhere = line.operand_count > 0 };
 	catch_signals();
 	listener = start_listening(variables, &address);
 	warning("answering for the sandboxes on %s that have ask_hosts; Ctrl-C ends this",
@@ -142,7 +153,7 @@ int verb_ask(int argc, char **argv)
 		struct host host;
 
 		if (gateway >= 0 && read_question(gateway, &host) &&
-		    put_question(gateway, &host) == ANSWER_NEVER)
+		    put_question(gateway, &host, site) == ANSWER_NEVER)
 			break;
 	}
 	unlink(address.sun_path);

@@ -123,14 +123,16 @@ static json_t *variables_for_project(const char *directory)
 static void find_project(struct job *job)
 {
 	struct review *request = &job->session.request;
+	AUTO_FREE char *here = job->directory ? NULL : getcwd(NULL, 0);
 
-	job->variables = variables_for_project(job->directory ? job->directory : ".");
+	job->variables =
+		job->directory ? variables_for_project(job->directory) : variables_for_target(NULL);
 	bind_name(job->variables, job->name);
 	request->target = variable(job->variables, "target");
 	request->paths = json_object();
 	request->matched = json_object();
 	for (size_t i = 0; i < job->operand_count && job->action != RECOVER; i++) {
-		AUTO_FREE char *path = path_plain(request->target, job->operands[i]);
+		AUTO_FREE char *path = path_plain(here ? here : request->target, job->operands[i]);
 
 		if (!*job->operands[i])
 			usage_error("a path is empty; to mean all changes, give none");

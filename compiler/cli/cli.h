@@ -23,6 +23,8 @@ const struct verb *verb_choose(const char *word);
 
 verb_function verb_allow, verb_config, verb_help, verb_key, verb_profile;
 
+verb_function verb_grant, verb_init;
+
 verb_function verb_check, verb_diff, verb_learn, verb_why;
 
 verb_function verb_doctor, verb_fix, verb_selftest;
@@ -51,8 +53,13 @@ int next_option(struct command_line *line, const char *letters, const struct opt
 /* After the last option: refuses any other number of operands. Words after "--" count as such. */
 void expect_operands(struct command_line *line, size_t least, size_t most);
 
-/* For verbs that act on what is stored for a directory: the user's variables, target and store. */
+/*
+ * For verbs that act on what is stored for a directory: the user's variables, target and store.
+ * NULL stands for the project that the current directory lies in, or else for that directory.
+ */
 json_t *variables_for_target(const char *directory);
+/* If the target is or lies in a project that was set up, makes that the target and returns true. */
+bool bind_enclosing_project(json_t *variables);
 
 /* Writes stdout out, and exits. Nothing is freed first. */
 _Noreturn void finish(int status);

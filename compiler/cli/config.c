@@ -12,6 +12,7 @@ static const struct {
 } places[] = {
 	{ "config", "preferences", "{config}/config.toml" },
 	{ "profiles", "your profiles", "{config}/profiles.d" },
+	{ "projects", "set-ups", PROJECTS },
 	{ "system_profiles", "shared profiles", "/etc/snug/profiles.d" },
 	{ "trusted_keys", "trusted keys", "{config}/trusted_keys" },
 	{ "state", "key, approvals", "{state}" },

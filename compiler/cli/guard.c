@@ -100,7 +100,7 @@ int verb_guard(int argc, char **argv)
 	for (int option; (option = next_option(&line, "", names)) != -1;)
 		*(option == 'j' ? &as_json : &accepts) = true;
 	expect_operands(&line, 0, 1);
-	variables = variables_for(line.operands[0] ? line.operands[0] : ".");
+	variables = line.operands[0] ? variables_for(line.operands[0]) : variables_for_target(NULL);
 	target = variable(variables, "target");
 	list = check_project(variables);
 	findings = findings_waiting(list);

@@ -19,7 +19,7 @@ static const char usage[] =
 	"\n"
 	"SELECT: -p NAME[,NAME]...   add profiles to the defaults (@sys @home @target-rw)\n"
 	"        -f FILE             load more profiles from a file\n"
-	"        --no-defaults       start with no profile\n"
+	"        --no-defaults       start with no profile, and no set-up\n"
 	"\n"
 	"verbs:\n";
 

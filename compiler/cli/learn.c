@@ -52,8 +52,12 @@ static void require_tracer(struct report *report)
 		    report_join(report, json_object_get(rules, "from"), " and "));
 	if (!strace.granted && !strace.lines)
 		die("learn needs strace, which is not installed; install the package of that name");
-	if (!strace.granted)
-		die("learn needs strace inside the sandbox; add to a profile: %s", strace.lines);
+	if (!strace.granted) {
+		warning("learn needs strace inside the sandbox; add to a profile: %s",
+			strace.lines);
+		offer_grant(grant_site_of(report->plan, report->variables), strace.lines);
+		finish(EXIT_POLICY);
+	}
 	json_array_foreach (json_object_get(report->plan, "syscalls"), i, rule)
 		if (array_has(json_object_get(rule, "deny"), "ptrace"))
 			die("learn needs ptrace, which %s denies; leave that out while you learn",
@@ -61,7 +65,7 @@ static void require_tracer(struct report *report)
 }
 
 /* The profile goes to stdout, so the command's own output goes to stderr. */
-_Noreturn static void run_traced(json_t *plan, char **command, int trace)
+_Noreturn static void run_traced(json_t *plan, const char *start, char **command, int trace)
 {
 	size_t count = 0;
 	char **argv;
@@ -73,7 +77,7 @@ _Noreturn static void run_traced(json_t *plan, char **command, int trace)
 	if (prctl(PR_SET_PDEATHSIG, SIGTERM) < 0 || dup2(trace, TRACE_FD) < 0 ||
 	    fcntl(TRACE_FD, F_SETFD, 0) < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
 		die("cannot prepare the traced run: %m");
-	plan_run(plan, NULL, argv);
+	plan_run_in(plan, NULL, start, argv);
 }
 
 /* Takes the descriptor. Returns NULL if strace never started. */
@@ -97,7 +101,7 @@ static json_t *read_misses(int fd)
 	return misses;
 }
 
-static json_t *trace(json_t *plan, char **command, int *status)
+static json_t *trace(json_t *plan, const char *start, char **command, int *status)
 {
 	json_t *misses;
 	int ends[2];
@@ -106,7 +110,7 @@ static json_t *trace(json_t *plan, char **command, int *status)
 	if (pipe2(ends, O_CLOEXEC) < 0 || (pid = fork()) < 0)
 		die("cannot start the traced run: %m");
 	if (pid == 0)
-		run_traced(plan, command, ends[1]);
+		run_traced(plan, start, command, ends[1]);
 	close(ends[1]);
 	/* Ctrl-C is how a server is stopped, and what it missed until then is wanted. */
 	signal(SIGINT, SIG_IGN);
@@ -137,8 +141,8 @@ static void print(struct report *report, json_t *suggestion, char **command, int
 int verb_learn(int argc, char **argv)
 {
 	static const struct option options[] = { { "json", no_argument, NULL, 'j' }, { 0 } };
-	struct request request = { .to_sign = true };
-	struct command_line line = { .argc = argc, .argv = argv, .select = &request };
+	struct compiler c = { .request.to_sign = true };
+	struct command_line line = { .argc = argc, .argv = argv, .select = &c.request };
 	bool as_json = false;
 	struct report *report;
 	json_t *plan, *misses;
@@ -148,12 +152,15 @@ int verb_learn(int argc, char **argv)
 		as_json = true;
 	if (line.operand_count > 1 || !line.command || !line.command[0])
 		usage_error("learn takes a directory, then -- and the command");
-	request.directory = line.operand_count ? line.operands[0] : NULL;
-	plan = compile(&request);
+	c.request.directory = line.operand_count ? line.operands[0] : NULL;
+	plan = compile_with(&c);
+	if (!plan)
+		return EXIT_POLICY;
 	report = report_new(plan, variables_of_host(plan, NULL));
+	report->start = c.project.start;
 	require_tracer(report);
 	plan_sign(plan, NULL);
-	misses = trace(plan, line.command, &status);
+	misses = trace(plan, report->start, line.command, &status);
 	if (!misses && status != 0)
 		die("nothing was traced, as the run ended with status %d; see the message above",
 		    status);

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "compiler/host/project.h"
 #include "compiler/profile/diag.h"
 #include "executor/lib/host/links.h"
 #include "executor/lib/plan/variables.h"
@@ -119,6 +120,17 @@ void expect_operands(struct command_line *line, size_t least, size_t most)
 		usage_error("%s does not take %s", line->argv[0], line->operands[most]);
 }
 
+bool bind_enclosing_project(json_t *variables)
+{
+	struct compiler c = { .variables = variables };
+	const char *top = project_find(&c, variable(variables, "target")).top;
+
+	if (top)
+		bind_target(variables, top);
+	arena_free(&c.arena);
+	return top != NULL;
+}
+
 json_t *variables_for_target(const char *directory)
 {
 	const char *named = directory ? directory : ".";
@@ -133,6 +145,8 @@ json_t *variables_for_target(const char *directory)
 		    "that you mean, name that",
 		    strcmp(named, ".") == 0 ? "this directory" : named, target);
 	bind_target(variables, target);
+	if (!directory)
+		bind_enclosing_project(variables);
 	return variables;
 }
 

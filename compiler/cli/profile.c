@@ -2,10 +2,12 @@
 #include <string.h>
 
 #include "compiler/cli/cli.h"
+#include "compiler/host/project.h"
 #include "compiler/profile/keys.h"
 #include "compiler/profile/load.h"
 #include "compiler/profile/resolve.h"
 #include "compiler/report/output.h"
+#include "executor/lib/plan/variables.h"
 
 #define DEEPEST_TREE 128
 
@@ -145,7 +147,7 @@ static void add_includes(struct compiler *c, struct map *chosen)
 	}
 }
 
-/* A name is letters, digits, "-" and "@", so none needs escaping. */
+/* A name is letters, digits, "-", "_" and "@", so none needs escaping. */
 static void print_dot(const struct map *chosen)
 {
 	puts("digraph profiles {\n  rankdir=LR;");
@@ -225,6 +227,9 @@ int verb_profile(int argc, char **argv)
 	if (!show && !graph && strcmp(action, "list") != 0)
 		usage_error("profile takes list, show, tree, dot or schema, and not %s", action);
 	expect_operands(&line, show ? 2 : 0, (size_t)argc);
+	c.variables = user_variables();
+	if (!c.request.no_defaults)
+		c.project = project_here(&c);
 	load_all(&c);
 	load_every_builtin(&c);
 	map_sort(&c.profiles);

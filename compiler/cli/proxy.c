@@ -100,8 +100,7 @@ int verb_proxy(int argc, char **argv)
 	while (next_option(&line, "", NULL) != -1)
 		continue;
 	expect_operands(&line, 0, 1);
-	target = variable(variables_for_target(line.operand_count ? line.operands[0] : "."),
-			  "target");
+	target = variable(variables_for_target(line.operands[0]), "target");
 	if (sodium_init() < 0)
 		die("cannot start libsodium");
 	signal(SIGPIPE, SIG_IGN);

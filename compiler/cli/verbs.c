@@ -5,6 +5,9 @@
 
 /* clang-format off */
 const struct verb verbs[] = {
+	{ "init", verb_init, "[-y] [SELECT] [DIR]", "propose this project's profiles, and remember them" },
+	{ "grant", verb_grant, "[--remove] [-C DIR] [PROFILE[,PROFILE] | ro|rw PATH [at PATH] | hide|device|optional PATH | path|path-first DIR | host NAME | env NAME | port|publish N]...",
+	  "add to this project's set-up, take from it, or print it" },
 	{ "profile", verb_profile, "list | show NAME | tree [NAME...] | dot [NAME...] | schema  [-f FILE] [--json]",
 	  "show the profiles that there are" },
 	{ "config", verb_config, "[--json]", "show the preferences, and where snug keeps its files" },

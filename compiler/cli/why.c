@@ -64,6 +64,7 @@ static struct report *open_report(struct question *question)
 			 access(RUNNING_PLAN, R_OK) == 0;
 	const char *directory = is_inside ? getenv("SNUG_TARGET") : question->request.directory;
 	AUTO_FREE char *target = realpath(directory ? directory : ".", NULL);
+	struct compiler *c = allocate(1, sizeof(*c));
 	struct report *report;
 	json_t *plan;
 
@@ -76,11 +77,15 @@ static struct report *open_report(struct question *question)
 	if (!target)
 		die("cannot find the target %s: %m; name a directory with -C",
 		    directory ? directory : ".");
-	question->request.quiet = true;
+	c->request = question->request;
+	c->request.quiet = true;
 	plan = is_inside || question->plan
 		       ? report_read_plan(is_inside ? RUNNING_PLAN : question->plan)
-		       : compile(&question->request);
+		       : compile_with(c);
+	if (!plan)
+		finish(EXIT_POLICY);
 	report = report_new(plan, variables_of_host(plan, target));
+	report->start = c->project.start;
 	report->is_inside = is_inside;
 	json_decref(plan);
 	return report;
@@ -168,6 +173,7 @@ static const char *ask(struct report *report, const struct question *question,
 static void print_answer(struct report *report, const struct answer *answer)
 {
 	AUTO_FREE char *lines = answer->lines ? format("%s", answer->lines) : NULL;
+	const char *command = command_for_lines(report, answer->lines);
 
 	output_text(STYLE_PLAIN, answer->verdict);
 	putchar('\n');
@@ -183,16 +189,20 @@ static void print_answer(struct report *report, const struct answer *answer)
 		output_text(STYLE_BOLD, line);
 		putchar('\n');
 	}
+	if (command)
+		printf("Or run%s: %s\n", report->is_inside ? " on the host" : "", command);
 	output_end();
 }
 
-static json_t *answer_json(const struct answer *answer, const char *word, const char *kind)
+static json_t *answer_json(struct report *report, const struct answer *answer, const char *word,
+			   const char *kind)
 {
-	return json_pack("{s:o, s:s, s:b, s:o, s:o, s:o?}", "subject", output_string(word), "kind",
-			 kind, "granted", answer->granted, "verdict",
+	return json_pack("{s:o, s:s, s:b, s:o, s:o, s:o?, s:s?}", "subject", output_string(word),
+			 "kind", kind, "granted", answer->granted, "verdict",
 			 output_string(answer->verdict), "from",
 			 json_is_array(answer->from) ? json_deep_copy(answer->from) : json_array(),
-			 "lines", answer->lines ? output_string(answer->lines) : NULL);
+			 "lines", answer->lines ? output_string(answer->lines) : NULL, "grant",
+			 command_for_lines(report, answer->lines));
 }
 
 static bool why_word(struct report *report, const struct question *question)
@@ -201,7 +211,7 @@ static bool why_word(struct report *report, const struct question *question)
 	const char *kind = ask(report, question, &answer);
 
 	if (question->as_json)
-		output_json(answer_json(&answer, question->word, kind));
+		output_json(answer_json(report, &answer, question->word, kind));
 	else
 		print_answer(report, &answer);
 	return answer.granted;

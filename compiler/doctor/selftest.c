@@ -14,6 +14,7 @@
 
 #include "compiler/cli/cli.h"
 #include "compiler/doctor/checks.h"
+#include "compiler/host/project.h"
 #include "compiler/lower/compile.h"
 #include "compiler/report/output.h"
 #include "compiler/report/report.h"
@@ -231,6 +232,13 @@ static int selftest(json_t *plan, bool as_json)
 	return holds ? 0 : EXIT_NO;
 }
 
+static bool is_in_project(void)
+{
+	struct compiler c = { .variables = user_variables() };
+
+	return project_here(&c).file != NULL;
+}
+
 int verb_selftest(int argc, char **argv)
 {
 	static const struct option names[] = { { "json", no_argument, NULL, 'j' }, { 0 } };
@@ -248,11 +256,13 @@ int verb_selftest(int argc, char **argv)
 		usage_error("selftest takes a plan or a selection, not both");
 	if (line.operand_count)
 		return selftest(report_read_plan(line.operands[0]), as_json);
-	request.directory = scratch_make();
+	if (request.no_defaults || !is_in_project())
+		request.directory = scratch_make();
 	plan = compile_with(&(struct compiler){ .request = request });
 	if (plan)
 		plan_sign(plan, NULL);
 	status = plan ? selftest(plan, as_json) : EXIT_POLICY;
-	scratch_remove(request.directory);
+	if (request.directory)
+		scratch_remove(request.directory);
 	return status;
 }

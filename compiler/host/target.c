@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "compiler/host/links.h"
+#include "compiler/host/project.h"
 #include "compiler/host/target.h"
 #include "compiler/profile/diag.h"
 #include "compiler/profile/templates.h"
@@ -132,6 +133,7 @@ static void bind_real_target(struct compiler *c)
 
 	if (!target)
 		return;
+	target = project_choose(c, target);
 	why = why_forbidden(home, target);
 	if (why) {
 		diag_error(c, NOWHERE, "%s cannot be the target: %s", target, why);
@@ -148,12 +150,22 @@ static void bind_real_target(struct compiler *c)
 	}
 }
 
+static void bind_project(struct compiler *c)
+{
+	const char *named = find_target(c, c->request.directory ? c->request.directory : ".");
+
+	if (named)
+		project_choose(c, named);
+}
+
 void target_bind(struct compiler *c)
 {
 	if (!c->request.portable) {
 		bind_real_target(c);
 		return;
 	}
+	if (project_is_asked_for(&c->request))
+		bind_project(c);
 	bind_variable(c->variables, "home", ANY_HOME);
 	bind_target(c->variables, ANY_TARGET);
 }

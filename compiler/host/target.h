@@ -4,7 +4,7 @@
 
 #include "compiler/profile/compiler.h"
 
-/* Binds the target in c->variables, unless it is refused. */
+/* Binds the target in c->variables, unless it is refused, and finds its set-up. */
 void target_bind(struct compiler *c);
 /* Has no host program taken from `directory`, if that could be a target. */
 void distrust_if_project(const char *directory);

@@ -1,6 +1,8 @@
 /* The passes, in order. */
+#include <string.h>
 #include <unistd.h>
 
+#include "compiler/host/project.h"
 #include "compiler/host/target.h"
 #include "compiler/lower/compile.h"
 #include "compiler/lower/lower.h"
@@ -21,6 +23,9 @@ json_t *compile_with(struct compiler *c)
 	resolve(c);
 	if (!c->errors)
 		lower(c);
+	if (!c->errors && c->request.to_sign && c->project.file &&
+	    strcmp(c->project.top, c->project.directory) != 0)
+		worktree_remember(c);
 	return c->errors ? NULL : c->plan;
 }
 

@@ -80,6 +80,8 @@ static void check_granted(struct compiler *c, const struct setting *s, const cha
 		return;
 	diag_error(c, s->at, "%s names %s, which nothing grants", s->name, path);
 	diag_hint(c, "add ro = [\"%s\"]", path);
+	diag_offer_grant(c, arena_format(&c->arena, "ro = [%s]",
+					 json_dumps(json_string(path), JSON_ENCODE_ANY)));
 }
 
 /* A value that is set wins over what snug or a built-in would only have passed through. */

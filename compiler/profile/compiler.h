@@ -10,6 +10,7 @@
 #include <stdio.h>
 
 #include "compiler/profile/map.h"
+#include "executor/lib/host/grant_command.h"
 #include "grammar/toml.h"
 
 enum { EXIT_NO = 1, EXIT_USAGE = 64, EXIT_POLICY = 65 };
@@ -21,8 +22,20 @@ struct request {
 	bool to_sign;	       /* -f files must have been allowed */
 	bool quiet;	       /* no warnings */
 	bool unverified;       /* it is taken from a plan that no trusted key has signed */
-	const char *directory; /* NULL is "." */
+	const char *directory; /* NULL is the project that "." lies in, or else "." */
 	char **command;	       /* to compile into the plan, or NULL */
+};
+
+#define PROJECTS "{config}/projects"
+
+/* A directory's set-up, as `snugc init` and `snugc grant` keep it. Paths are real. */
+struct project {
+	const char *file;      /* NULL if there is none */
+	const char *directory; /* the one that was set up */
+	const char *top;       /* that one, or a linked worktree of it */
+	const char *start;     /* where the command starts, if not in the target */
+	const char *text;      /* if set, this stands in for what the file holds */
+	bool has_lapsed;       /* `top` was such a worktree, and no longer is */
 };
 
 /* One value of a key. Each element of a list is a setting of its own. */
@@ -49,6 +62,7 @@ struct profile {
 
 struct compiler {
 	struct request request;
+	struct project project;
 	struct arena arena;
 	FILE *messages; /* stderr, unless set */
 	size_t errors;
@@ -56,7 +70,7 @@ struct compiler {
 
 	/* Optional. Sees each -f file before it is parsed, and may report an error. */
 	void (*check_file)(struct compiler *c, const char *file, const char *text, size_t length);
-	/* The same for config.toml and each file of profiles.d. */
+	/* The same for config.toml, the set-up and each file of profiles.d. */
 	void (*check_settings)(struct compiler *c, const char *file, const char *text,
 			       size_t length);
 

@@ -106,3 +106,13 @@ void diag_hint(struct compiler *c, const char *fmt, ...)
 	report(c, NOWHERE, NULL, fmt, args);
 	va_end(args);
 }
+
+void diag_offer_grant(struct compiler *c, const char *lines)
+{
+	AUTO_FREE char *command = NULL;
+
+	if (!c->muted && !c->request.portable && !c->project.text)
+		command = grant_command(grant_site_of(c->plan, c->variables), lines);
+	if (command)
+		fprintf(stream(c), "  hint: or run: %s\n", command);
+}

@@ -14,6 +14,8 @@ DIAGNOSTIC void diag_error(struct compiler *c, struct location at, const char *f
 DIAGNOSTIC void diag_warning(struct compiler *c, struct location at, const char *fmt, ...);
 DIAGNOSTIC void diag_note(struct compiler *c, struct location at, const char *fmt, ...);
 __attribute__((format(printf, 2, 3))) void diag_hint(struct compiler *c, const char *fmt, ...);
+/* After a hint that gives `lines`, while lowering: the `snugc grant` command that adds them. */
+void diag_offer_grant(struct compiler *c, const char *lines);
 /* Whether so many errors have been shown that further ones are only counted. */
 bool diag_full(const struct compiler *c);
 

@@ -9,6 +9,7 @@
 #include "compiler/profile/keys.h"
 #include "compiler/profile/load.h"
 #include "executor/lib/plan/variables.h"
+#include "grammar/edit.h"
 
 static const struct {
 	const char *name, *text;
@@ -80,9 +81,12 @@ static void define(struct compiler *c, const struct toml_node *table, bool built
 {
 	const char *name = builtin ? arena_format(&c->arena, "@%s", table->key) : table->key;
 	const struct profile *earlier = map_get(&c->profiles, name);
+	bool is_projects =
+		table->key_at.file == c->project.file && strcmp(name, PROJECT_PROFILE) == 0;
 	struct profile *profile;
 
-	if (!is_profile_name(name) || table->key[0] == '@' || !key_is(table, table->key)) {
+	if (!(is_profile_name(name) || is_projects) || table->key[0] == '@' ||
+	    !key_is(table, table->key)) {
 		diag_error(c, table->key_at, "\"%s\" cannot be a profile's name", table->key);
 		diag_hint(c, "use up to 128 letters, digits and \"-\"; \"@\" marks the built-ins");
 		return;
@@ -124,11 +128,17 @@ static void define_all(struct compiler *c, const struct toml_node *root, bool bu
 	}
 }
 
-void load_text(struct compiler *c, const char *file, const char *text, size_t length)
+static const struct toml_node *parse_profiles(struct compiler *c, const char *file,
+					      const char *text, size_t length)
 {
 	if (!c->mount_quota.keys)
 		c->mount_quota = mount_quota;
-	define_all(c, parse(c, file, text, length, &c->mount_quota), false);
+	return parse(c, file, text, length, &c->mount_quota);
+}
+
+void load_text(struct compiler *c, const char *file, const char *text, size_t length)
+{
+	define_all(c, parse_profiles(c, file, text, length), false);
 }
 
 const char *builtin_text(const char *name)
@@ -197,15 +207,43 @@ static bool is_new(json_t *seen, const char *file)
 			 json_object_set_nocheck(seen, real, json_true()) == 0);
 }
 
-static void load_named_files(struct compiler *c)
+/* Returns the profile files that the set-up names. */
+static json_t *load_setup(struct compiler *c)
+{
+	const char *file = c->project.file, *text = c->project.text;
+	size_t length = text ? strlen(text) : 0;
+	const struct toml_node *root, *profiles;
+	json_t *files;
+
+	text = text ? text : load_file(c, file, &length);
+	if (text && c->check_settings)
+		c->check_settings(c, file, text, length);
+	root = text ? parse_profiles(c, file, text, length) : NULL;
+	c->unread |= !root;
+	if (!root)
+		return json_array();
+	files = read_setup(c, root);
+	profiles = toml_find(root, "profile");
+	if (!toml_find(root, "profile." PROJECT_PROFILE)) {
+		diag_error(c, (struct location){ .file = file }, "this set-up has no profile");
+		diag_hint(c, "add the line [profile." PROJECT_PROFILE "], or remove the file");
+		c->unread = true;
+		return files;
+	}
+	for (const struct toml_node *table = profiles->first; table; table = table->next)
+		define(c, table, false);
+	return files;
+}
+
+static void load_named_files(struct compiler *c, json_t *files)
 {
 	json_t *seen = json_object(), *name;
 	size_t index, length;
 
-	if (json_array_size(c->request.files))
+	if (json_array_size(files))
 		json_array_foreach (c->profile_files, index, name)
 			is_new(seen, json_string_value(name));
-	json_array_foreach (c->request.files, index, name) {
+	json_array_foreach (files, index, name) {
 		const char *file = json_string_value(name);
 		const char *text;
 
@@ -222,10 +260,14 @@ static void load_named_files(struct compiler *c)
 
 void load_all(struct compiler *c)
 {
+	json_t *files;
+
 	c->variables = c->variables ? c->variables : user_variables();
 	c->profile_files = json_array();
 	load_preferences(c);
 	load_directory(c, "/etc/snug/profiles.d");
 	load_directory(c, on_host(c, "{config}/profiles.d"));
-	load_named_files(c);
+	files = c->project.file ? load_setup(c) : json_array();
+	json_array_extend(files, c->request.files);
+	load_named_files(c, files);
 }

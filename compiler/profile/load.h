@@ -4,7 +4,7 @@
 
 #include "compiler/profile/compiler.h"
 
-/* load.c. Reads config.toml, profiles.d and the -f files, and checks each profile. */
+/* load.c. Reads config.toml, profiles.d, c->project and the -f files, and checks each profile. */
 void load_all(struct compiler *c);
 void load_text(struct compiler *c, const char *file, const char *text, size_t length);
 /* NULL if there is none. */
@@ -18,6 +18,11 @@ const struct toml_node *load_toml(struct compiler *c, const char *file, const ch
 				  size_t length);
 /* preferences.c */
 void load_preferences(struct compiler *c);
+
+/* setup.c. Makes the set-up a default, and returns the paths of its profile files. */
+json_t *read_setup(struct compiler *c, const struct toml_node *root);
+/* The path that an item of the set-up's `files` stands for. */
+const char *setup_file_path(struct compiler *c, const char *named);
 
 /* check.c. Turns the profile's table into its settings, or reports what is wrong with it. */
 void check_profile(struct compiler *c, struct profile *profile);

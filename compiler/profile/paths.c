@@ -151,17 +151,21 @@ json_t *read_system_path(struct checker *k, const struct toml_node *node, const 
 json_t *read_bind(struct checker *k, const struct toml_node *node, const struct type *type)
 {
 	const char *text = expect_line(k, node, type->noun), *source, *at;
-	size_t length = text ? strcspn(text, ":") : 0;
+	AUTO_FREE char *host = NULL, *guest = NULL;
 
 	if (!text)
 		return NULL;
-	if (text[length] && (!strchr("/~{", text[length + 1]) || !text[length + 1] ||
-			     strchr(text + length + 1, ':')))
-		return json_string(
-			refuse(k, node->at, "this is neither \"PATH\" nor \"HOST:GUEST\"",
-			       "a colon parts two absolute paths, and takes no options"));
-	source = parse_path(k, node->at, arena_copy(&k->c->arena, text, length));
-	at = source && text[length] ? parse_path(k, node->at, text + length + 1) : source;
+	host = bind_take_path(&text);
+	if (*text) {
+		text++;
+		guest = bind_take_path(&text);
+	}
+	if (guest && (*text || !*guest || !strchr("/~{", *guest)))
+		return json_string(refuse(
+			k, node->at, "this is neither \"PATH\" nor \"HOST:GUEST\"",
+			"a colon parts two absolute paths, and takes no options; for a colon in a name, write ::"));
+	source = parse_path(k, node->at, host);
+	at = source && guest ? parse_path(k, node->at, guest) : source;
 	if (!at)
 		return NULL;
 	return json_pack("{ss ss*}", "at", at, "source", strcmp(at, source) ? source : NULL);

@@ -18,6 +18,10 @@ void unknown_profile(struct compiler *c, struct location at, const char *name)
 	diag_error(c, at, "there is no profile \"%s\"", name);
 	if (diag_full(c))
 		return;
+	if (strcmp(name, PROJECT_PROFILE) == 0) {
+		diag_hint(c, "that is a project's set-up, and this one has none; run `snugc init`");
+		return;
+	}
 	load_every_builtin(c);
 	for (size_t i = 0; i < c->profiles.count; i++)
 		guess_offer(&guess, c->profiles.items[i].name);

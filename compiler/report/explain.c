@@ -95,7 +95,6 @@ static void print_section(struct report *report, enum section section, const jso
 
 static void print_text(struct report *report)
 {
-	report_begin_output(report);
 	output_wrapped(STYLE_PLAIN, report_summary(report), 0, 2);
 	putchar('\n');
 	for (enum section section = 0; section < SECTION_COUNT; section++) {
@@ -126,9 +125,19 @@ void report_explain(json_t *plan, bool as_json)
 {
 	struct report *report = report_new(plan, variables_of_plan(plan, true));
 
-	if (as_json)
+	if (as_json) {
 		output_json(as_json_object(report));
-	else
+	} else {
+		report_begin_output(report);
 		print_text(report);
+	}
+	report_free(report);
+}
+
+void report_explain_unpaged(json_t *plan)
+{
+	struct report *report = report_new(plan, variables_of_plan(plan, true));
+
+	print_text(report);
 	report_free(report);
 }

@@ -35,6 +35,7 @@ struct report {
 	json_t *stores;	     /* secret_stores, expanded at first use */
 	json_t *real_stores; /* where they are on this host; NULL until it is needed */
 	json_t *wildcards;   /* the inherited names that end in "*" */
+	const char *start;   /* where the command starts; NULL for the target */
 	bool is_inside;	     /* this process runs in the sandbox, and cannot see the host */
 	bool provided[ASSET_COUNT];
 };
@@ -64,6 +65,8 @@ const char *report_expand(struct report *report, const char *template);
 const char *report_from_home(struct report *report, const char *path);
 /* A path as a profile would spell it, from "~" or "{target}" where it can. */
 const char *report_abbreviate(struct report *report, const char *path);
+/* A path as the command would take it, made absolute. */
+const char *report_from_start(struct report *report, const char *path);
 /* "~/src/app", or NULL for a portable plan. */
 const char *report_target(struct report *report);
 

@@ -93,3 +93,10 @@ const char *report_target(struct report *report)
 	in_home = path_within(text_at(pinned, "target"), text_at(pinned, "home"));
 	return in_home ? report_text(report, "~%s", in_home) : text_at(pinned, "target");
 }
+
+const char *report_from_start(struct report *report, const char *path)
+{
+	const char *start = report->start ? report->start : variable(report->variables, "target");
+
+	return path[0] == '/' ? path : report_text(report, "%s/%s", start, path);
+}

@@ -9,6 +9,7 @@ json_t *report_read_plan(const char *file);
 
 /* --explain and --dry-run, on stdout. `plan` is borrowed, signed or not. */
 void report_explain(json_t *plan, bool as_json);
+void report_explain_unpaged(json_t *plan);
 void report_dry_run(json_t *plan, bool as_json);
 
 /* The JSON Schema of a plan, which the caller owns. */

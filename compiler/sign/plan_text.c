@@ -83,15 +83,22 @@ char *plan_in_memory(json_t *plan)
 
 void plan_run(json_t *plan, const char *name, char *const command[])
 {
+	plan_run_in(plan, name, NULL, command);
+}
+
+void plan_run_in(json_t *plan, const char *name, const char *start, char *const command[])
+{
 	size_t count = 0, used = 0;
 	char **argv;
 
 	while (command && command[count])
 		count++;
-	argv = allocate(count + 5, sizeof(*argv));
+	argv = allocate(count + 6, sizeof(*argv));
 	argv[used++] = installed_path("bin/snugx");
 	if (name)
 		argv[used++] = format("--name=%s", name);
+	if (start)
+		argv[used++] = format("--cwd=%s", start);
 	argv[used++] = plan_in_memory(plan);
 	argv[used++] = format("--");
 	for (size_t i = 0; i < count; i++)

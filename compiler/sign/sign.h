@@ -10,6 +10,9 @@ char *plan_text(json_t *plan);
 char *plan_in_memory(json_t *plan);
 /* Becomes snugx. `plan` is signed, and `command` may be NULL. */
 _Noreturn void plan_run(json_t *plan, const char *name, char *const command[]);
+/* The same, with the command starting in `start`, unless that is NULL. */
+_Noreturn void plan_run_in(json_t *plan, const char *name, const char *start,
+			   char *const command[]);
 
 /* sign.c. The bytes that are signed: the plan without its signature, compact and sorted. */
 char *plan_canonical(json_t *plan);

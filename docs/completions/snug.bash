@@ -20,6 +20,19 @@ _snug_profiles() {
 	done < <(snugc --verb profile list "${loaded[@]}" 2>/dev/null)
 }
 
+_snug_grant() {
+	case $previous in
+	ro | rw | at | hide | device | optional) _snug_files -f ;;
+	path | path-first) _snug_files -d ;;
+	env) mapfile -t COMPREPLY < <(compgen -e -- "$word") ;;
+	host | port | publish) ;;
+	*)
+		_snug_words 'ro rw hide host env port publish device optional path path-first'
+		_snug_profiles
+		;;
+	esac
+}
+
 _snug_verb() {
 	local select='-p -f --no-defaults' options='' actions='' files=-d
 
@@ -33,8 +46,10 @@ _snug_verb() {
 	diff) options='--json --markdown' files=-f ;;
 	engine) options='--json --all' actions='list gc' ;;
 	fix) options='-w' actions='apparmor subuid' files='' ;;
+	grant) options='--remove -C' ;;
 	guard) options='--accept --json' ;;
 	help) actions=$verbs files='' ;;
+	init) options="$select -y --yes" ;;
 	key) options='--json' actions='show list trust untrust' files=-f ;;
 	learn) options="$select --json" ;;
 	profile) options='-f --json' actions='list show tree dot' files='' ;;
@@ -45,6 +60,8 @@ _snug_verb() {
 		_snug_words "$options --help"
 	elif [[ -n $verb && -n $actions ]] && ((count == 2)); then
 		_snug_words "$actions"
+	elif [[ $verb == grant ]]; then
+		_snug_grant
 	elif [[ $verb == profile ]]; then
 		_snug_profiles
 	else
@@ -54,7 +71,7 @@ _snug_verb() {
 }
 
 _snug() {
-	local verbs='allow ask changes check config diff doctor engine fix guard help key learn profile proxy selftest why'
+	local verbs='allow ask changes check config diff doctor engine fix grant guard help init key learn profile proxy selftest why'
 	local line=${COMP_LINE:0:COMP_POINT} replaced=$2 words word previous count verb='' loaded=() i
 
 	# COMP_WORDS is cut at "@", which starts the name of each built-in profile.

@@ -33,14 +33,31 @@ function __snug_verbs
         doctor 'try what snug needs of this host' \
         engine 'list or remove container stores' \
         fix 'show or make the changes that this host needs' \
+        grant 'change the set-up of a project' \
         guard 'show or accept what @guard has found' \
         help 'show a summary' \
+        init 'set a project up' \
         key 'manage signers' \
         learn 'suggest a profile for what a command missed' \
         profile 'show the profiles' \
         proxy 'open HTTP doors to a browser' \
         selftest 'probe a real sandbox' \
         why 'name the grant that gives something'
+end
+
+function __snug_grant
+    switch (commandline -opc)[-1]
+        case ro rw at hide device optional
+            __fish_complete_path (commandline -ct)
+        case path path-first
+            __fish_complete_directories (commandline -ct)
+        case env
+            set --names --export
+        case host port publish
+        case '*'
+            printf '%s\n' ro rw hide host env port publish device optional path path-first
+            __fish_complete_list , __snug_profiles
+    end
 end
 
 function __snug_command
@@ -59,10 +76,10 @@ end
 for program in snug snugc
     set -l c complete -c $program
     $c -n '__snug_at 1; or __snug_verb help' -a '(__snug_verbs)'
-    $c -n '__snug_verb none check learn selftest why' -s p -x -a '(__fish_complete_list , __snug_profiles)' -d 'add profiles'
-    $c -n '__snug_verb none check learn selftest why profile' -s f -r -d 'load profiles from a file'
-    $c -n '__snug_verb none check learn selftest why' -l no-defaults -d 'leave out the default profiles'
-    $c -n 'not __snug_verb allow ask fix help proxy' -l json -d 'print JSON'
+    $c -n '__snug_verb none check init learn selftest why' -s p -x -a '(__fish_complete_list , __snug_profiles)' -d 'add profiles'
+    $c -n '__snug_verb none check init learn selftest why profile' -s f -r -d 'load profiles from a file'
+    $c -n '__snug_verb none check init learn selftest why' -l no-defaults -d 'leave out the default profiles'
+    $c -n 'not __snug_verb allow ask fix grant help init proxy' -l json -d 'print JSON'
     $c -n '__snug_verb none' -s o -r -d 'write the plan there'
     $c -n '__snug_verb none' -l portable -d 'tie the plan to no home or target'
     $c -n '__snug_verb none' -l key -r -d 'sign through ssh-agent'
@@ -72,7 +89,7 @@ for program in snug snugc
     $c -n '__snug_verb none' -l dry-run -d 'list all that it has'
     $c -n '__snug_verb none why' -l plan -r -d 'read a saved plan'
     $c -n '__snug_verb diff' -l markdown -d 'for a pull request'
-    $c -n '__snug_verb changes why' -s C -r -d 'the target'
+    $c -n '__snug_verb changes grant why' -s C -r -d 'the target'
     $c -n '__snug_verb why' -l write -d 'can it be changed'
     $c -n '__snug_verb why' -l command -d 'can it be started'
     $c -n '__snug_verb why' -l settings -d 'what becomes of each setting'
@@ -83,6 +100,9 @@ for program in snug snugc
     $c -n '__snug_verb changes' -l branch -x -d 'apply as commits on a new branch'
     $c -n '__snug_verb engine' -l all -d 'every store'
     $c -n '__snug_verb guard' -l accept -d 'acknowledge the findings'
+    $c -n '__snug_verb init' -s y -l yes -d 'do not ask'
+    $c -n '__snug_verb grant' -l remove -d 'take it out'
+    $c -n '__snug_verb grant' -f -a '(__snug_grant)'
     $c -n '__snug_verb fix' -s w -d 'make the changes'
     $c -n '__snug_verb changes; and __snug_at 2' -f -a 'list diff apply discard undo recover'
     $c -n '__snug_verb engine; and __snug_at 2' -f -a 'list gc'

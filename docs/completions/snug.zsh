@@ -13,6 +13,19 @@ _snug_profiles() {
 	_describe -t profiles profile names -qS,
 }
 
+_snug_grant() {
+	case $words[CURRENT-1] in
+	ro | rw | at | hide | device | optional) _files ;;
+	path | path-first) _files -/ ;;
+	env) _parameters -g '*export*' ;;
+	host | port | publish) _message $words[CURRENT-1] ;;
+	*)
+		compadd ro rw hide host env port publish device optional path path-first
+		_snug_profiles
+		;;
+	esac
+}
+
 _snug_verbs() {
 	local -a verbs=(
 		'allow:approve a profile file for -f'
@@ -24,8 +37,10 @@ _snug_verbs() {
 		'doctor:try what snug needs of this host'
 		'engine:list or remove container stores'
 		'fix:show or make the changes that this host needs'
+		'grant:change the set-up of a project'
 		'guard:show or accept what @guard has found'
 		'help:show a summary'
+		'init:set a project up'
 		'key:manage signers'
 		'learn:suggest a profile for what a command missed'
 		'profile:show the profiles'
@@ -74,9 +89,11 @@ _snug() {
 	config | doctor) _arguments $json ': :' ;;
 	diff) _arguments $json '--markdown[for a pull request]' ': :' ':old plan:_files' ':new plan:_files' ;;
 	engine) _arguments $json '--all[every store]' ': :' ':action:(list gc)' ':directory:_files -/' ;;
+	grant) _arguments '--remove[take it out]' '-C[the target]:directory:_files -/' ': :' '*:what:_snug_grant' ;;
 	guard) _arguments $json '--accept[acknowledge the findings]' ': :' ':directory:_files -/' ;;
 	fix) _arguments '-w[make the changes]' ': :' '::what:(apparmor subuid)' ;;
 	help) _arguments ': :' ':verb:_snug_verbs' ;;
+	init) _arguments $select {-y,--yes}'[do not ask]' ': :' ':directory:_files -/' ;;
 	key) _arguments $json ': :' ':action:(show list trust untrust)' ':public key:_files' ;;
 	learn) _arguments $select $json ': :' ':directory:_files -/' ;;
 	profile) _arguments $select[2] $json ': :' ':action:(list show tree dot)' '*:profile:_snug_profiles' ;;

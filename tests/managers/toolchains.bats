@@ -32,7 +32,7 @@ same_as_host() {
 
 # The lines are indented, or else stand within a sentence.
 take_advice() {
-	sed -n 's/.* add \(.*\) to a profile$/  \1/; s/^  //p' <<<"$output" | sed 's/ and /\n/g' | profile advice
+	sed -n '/or run: /d; s/.* add \(.*\) to a profile$/  \1/; s/^  //p' <<<"$output" | sed 's/ and /\n/g' | profile advice
 }
 
 # advice_works COMMAND...: with no toolchain's profile, the lines that snug prints are enough.

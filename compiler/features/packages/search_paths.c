@@ -36,13 +36,16 @@ static void give_hint(struct compiler *c, const char *name, const char *real)
 	const char *template = template_for(c, real);
 	AUTO_FREE char *quoted =
 		json_dumps(json_string(template), JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+	const char *line = arena_format(&c->arena, "ro = [%s]", quoted);
 
-	if (shows_host(grant_showing(c, template)) || holds_grant(c, real))
-		diag_hint(c, "add environ.merge.%s = [%s] to a profile", name, quoted);
-	else if (is_shared_directory(c->variables, real) || touches_secrets(c->variables, real))
+	if (shows_host(grant_showing(c, template)) || holds_grant(c, real)) {
+		line = arena_format(&c->arena, "environ.merge.%s = [%s]", name, quoted);
+	} else if (is_shared_directory(c->variables, real) || touches_secrets(c->variables, real)) {
 		diag_hint(c, "grant the part of it that the build needs");
-	else
-		diag_hint(c, "add ro = [%s] to a profile", quoted);
+		return;
+	}
+	diag_hint(c, "add %s to a profile", line);
+	diag_offer_grant(c, line);
 }
 
 static void check_element(struct compiler *c, const char *name, const char *element)

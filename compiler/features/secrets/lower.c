@@ -68,6 +68,8 @@ static void check_secret(struct compiler *c, const json_t *entry, const struct s
 		diag_warning(c, setting->at, "%s is of no use: none of its hosts is allowed", name);
 		diag_hint(c, "add allow_hosts = [\"%s\"], or include @net",
 			  json_string_value(json_array_get(hosts, 0)));
+		diag_offer_grant(c, arena_format(&c->arena, "allow_hosts = [\"%s\"]",
+						 json_string_value(json_array_get(hosts, 0))));
 	}
 	FOR_SETTINGS (inherited, c, "environ.inherit") {
 		if (!variable || strcmp(inherited->name, variable) != 0 ||

@@ -34,6 +34,28 @@ static size_t print_list(struct report *report, const char *key, const json_t *i
 	return json_array_size(items);
 }
 
+/* Each list is JSON as it stands, which is what command_for_lines reads. */
+static void print_command(struct report *report, const json_t *suggestion)
+{
+	static const char *const keys[][2] = { { "ro", "ro" },
+					       { "rw", "rw" },
+					       { "devices", "devices" },
+					       { "symlink", "symlink" },
+					       { "path", "environ.merge.PATH" } };
+	const char *lines = "", *command;
+
+	for (size_t i = 0; i < ARRAY_LEN(keys); i++) {
+		const json_t *items = json_object_get(suggestion, keys[i][0]);
+		AUTO_FREE char *list = json_array_size(items) ? json_dumps(items, 0) : NULL;
+
+		if (list)
+			lines = report_text(report, "%s%s = %s\n", lines, keys[i][1], list);
+	}
+	command = command_for_lines(report, lines);
+	if (command)
+		printf("# Or run: %s\n", command);
+}
+
 void print_suggestion(struct report *report, const json_t *suggestion, const json_t *command)
 {
 	static const char *const keys[] = { "ro", "rw", "devices", "symlink" };
@@ -49,6 +71,7 @@ void print_suggestion(struct report *report, const json_t *suggestion, const jso
 	for (i = 0; i < ARRAY_LEN(keys); i++)
 		count += print_list(report, keys[i], json_object_get(suggestion, keys[i]));
 	count += print_list(report, "environ.merge.PATH", json_object_get(suggestion, "path"));
+	print_command(report, suggestion);
 	if (count == 0)
 		print_comment("Nothing to suggest.");
 	if (json_array_size(builtins) > 0)

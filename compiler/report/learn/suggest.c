@@ -259,12 +259,7 @@ json_t *suggest(struct report *report, json_t *misses)
 		if (in_bin && *in_bin && !strchr(in_bin + 1, '/'))
 			learn_command(&learner, in_bin + 1);
 		else
-			learn_path(&learner,
-				   path[0] == '/'
-					   ? path
-					   : report_text(report, "%s/%s",
-							 variable(report->variables, "target"),
-							 path),
+			learn_path(&learner, report_from_start(report, path),
 				   (enum want)(json_integer_value(code) / 2),
 				   json_integer_value(code) % 2);
 	}

@@ -151,9 +151,7 @@ struct answer why_command(struct report *report, const char *name)
 	const char *found;
 
 	if (strchr(name, '/')) {
-		found = name[0] == '/' ? name
-				       : report_text(report, "%s/%s",
-						     variable(report->variables, "target"), name);
+		found = report_from_start(report, name);
 		return at_path(report, report_text(report, "The command is %s", name), found);
 	}
 	found = command_inside(report, name);

@@ -92,6 +92,14 @@ const char *wish_lines(struct report *report, const struct wish *wish)
 			   toml_quoted(report, profile_link_target(report, wish->path)));
 }
 
+const char *command_for_lines(struct report *report, const char *lines)
+{
+	struct grant_site site = grant_site_of(report->plan, report->variables);
+	AUTO_FREE char *command = lines && *lines ? grant_command(site, lines) : NULL;
+
+	return command ? report_text(report, "%s", command) : NULL;
+}
+
 /* How much of `path` a setting grants; 0 if it grants none of it, or a whole top directory. */
 static size_t length_granted(struct report *report, const struct setting *setting, const char *path)
 {

@@ -38,6 +38,8 @@ const char *profile_link_target(struct report *report, const char *path);
 /* Text as a TOML string. */
 const char *toml_quoted(struct report *report, const char *text);
 const char *wish_lines(struct report *report, const struct wish *wish);
+/* The `snugc grant` command that adds `lines`; NULL if there is none, or if `lines` is NULL. */
+const char *command_for_lines(struct report *report, const char *lines);
 /* The built-in profile that grants a path or a directory close above it, or NULL. */
 const char *builtin_granting(struct report *report, const char *path);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "executor/helpers/gitconfig/gitconfig.h"
+#include "executor/lib/host/grant_command.h"
 #include "executor/lib/util/entries.h"
 #include "executor/lib/util/json.h"
 
@@ -121,15 +122,19 @@ static bool plan_has_variable(const json_t *plan, const char *name)
 static void announce_variables(const struct service *service)
 {
 	AUTO_BUFFER struct buffer names = { 0 };
+	AUTO_BUFFER struct buffer lines = { 0 };
 
 	for (const char *const *name = git_variables; *name; name++)
 		if (getenv(*name) && !plan_has_variable(service->plan, *name) &&
-		    !setting_is_chosen(service->config, "omit", *name))
+		    !setting_is_chosen(service->config, "omit", *name)) {
 			buffer_format(&names, "%s%s", names.length ? ", " : "", *name);
+			buffer_format(&lines, "environ.inherit.%s = true\n", *name);
+		}
 	if (names.length)
 		warning("git goes without your %s; pass each with environ.inherit, or put "
 			"\"git:GIT_*\" in settings.omit",
 			buffer_text(&names));
+	offer_grant(grant_site_of(service->plan, service->variables), buffer_text(&lines));
 }
 
 void carry_settings(struct output *output, const struct config *config, const json_t *entries)

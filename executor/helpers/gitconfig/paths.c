@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "executor/helpers/gitconfig/gitconfig.h"
+#include "executor/lib/host/grant_command.h"
 #include "executor/lib/host/hostfile.h"
 #include "executor/lib/host/stores.h"
 #include "executor/lib/plan/entries.h"
@@ -143,4 +144,7 @@ void carry_path(struct output *output, const json_t *entry)
 		warning("git goes without %s, of your %s; grant it with `ro`, or put \"git:%s\" in "
 			"settings.omit",
 			missing, key, key);
+	if (refusal || (missing && !copy))
+		offer_reading(grant_site_of(output->service->plan, output->service->variables),
+			      refusal ? path : missing);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "executor/helpers/hints/hints.h"
+#include "executor/lib/host/grant_command.h"
 #include "executor/lib/util/buffer.h"
 #include "executor/lib/util/json.h"
 
@@ -72,6 +73,11 @@ static json_t *service_named(const struct aftermath *a, const char *name)
 	return NULL;
 }
 
+static void offer(const struct aftermath *a, const char *lines)
+{
+	offer_grant(grant_site_of(a->service.plan, a->service.variables), lines);
+}
+
 /* The counters do not say which port it was, so this lists those that the host could offer. */
 static void hint_at_host_ports(const struct aftermath *a)
 {
@@ -90,10 +96,12 @@ static void hint_at_host_ports(const struct aftermath *a)
 	for (size_t port = 1024; port < PORT_COUNT; port++)
 		if (ports[port] && count++ < MOST_PORTS_SHOWN)
 			buffer_format(&list, "%s%zu", count > 1 ? ", " : "", port);
-	if (count > 0)
-		warning("a connection was refused, and localhost is the sandbox's own; to reach a server "
-			"on the host, add its port to host_ports (now listening: %s%s)",
-			buffer_text(&list), count > MOST_PORTS_SHOWN ? " and more" : "");
+	if (count == 0)
+		return;
+	warning("a connection was refused, and localhost is the sandbox's own; to reach a server "
+		"on the host, add its port to host_ports (now listening: %s%s)",
+		buffer_text(&list), count > MOST_PORTS_SHOWN ? " and more" : "");
+	offer(a, "host_ports = [\"PORT\"]");
 }
 
 void hint_at_network(const struct aftermath *a)
@@ -109,12 +117,15 @@ void hint_at_network(const struct aftermath *a)
 	/* With no resolv.conf, a name is asked of the loopback, where nothing listens. */
 	if (text_is(network, "mode", "none") && !has_list &&
 	    (member(counted, "IpOutNoRoutes") || member(counted, "Ip6OutNoRoutes") ||
-	     member(counted, "UdpNoPorts")))
+	     member(counted, "UdpNoPorts"))) {
 		warning("the command tried to use the network, and this sandbox has none; add -p @net, "
 			"or list its hosts under allow_hosts in a profile");
-	else if (text_is(network, "mode", "none") && member(counted, "IpOutNoRoutes"))
+		offer(a, "allow_hosts = [\"NAME\"]");
+	} else if (text_is(network, "mode", "none") && member(counted, "IpOutNoRoutes")) {
 		warning("the command tried to reach an address that is not allowed; add it to "
 			"allow_hosts, or use -p @net");
+		offer(a, "allow_hosts = [\"ADDRESS:PORT\"]");
+	}
 	if (member(counted, "TcpAttemptFails") && member(counted, "TcpOutRsts"))
 		hint_at_host_ports(a);
 }

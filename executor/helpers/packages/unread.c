@@ -45,10 +45,14 @@ static void announce_file(struct sifter *sifter, const struct tool *tool, const 
 	cure = format("add ro = [\"%s\"] to a profile if it holds no secret, or else "
 		      "settings.omit = [\"%s:%s\"]",
 		      path, sifter->tool, name);
-	if (sifter->has_network && may_name_registry(sifter, tool, path))
-		die("%s could reach another server than on the host, as %s stays out; %s",
-		    sifter->tool, path, cure);
-	say(sifter, "%s stays out; %s", path, cure);
+	if (sifter->has_network && may_name_registry(sifter, tool, path)) {
+		warning("%s could reach another server than on the host, as %s stays out; %s",
+			sifter->tool, path, cure);
+		offer_reading(sifter->site, path);
+		_exit(failure_status);
+	}
+	if (say(sifter, "%s stays out; %s", path, cure))
+		offer_reading(sifter->site, path);
 }
 
 static void announce_each(struct sifter *sifter, const struct tool *tool, const char *list)

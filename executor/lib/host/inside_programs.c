@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "executor/lib/host/executable.h"
+#include "executor/lib/host/grant_command.h"
 #include "executor/lib/host/inside.h"
 #include "executor/lib/host/installation.h"
 #include "executor/lib/host/needs.h"
@@ -160,4 +161,5 @@ void announce_other_program(const struct inside *inside, const char *name, json_
 	write_cure(&cure, inside, outer, keeps_path);
 	warning("%s is %s inside, and %s on the host; for the host's, add %s to a profile", name,
 		inner, outer, buffer_text(&cure));
+	offer_grant(grant_site_of(inside->plan, inside->variables), buffer_text(&cure));
 }

@@ -122,9 +122,10 @@ void announce_hidden_paths(struct sifter *sifter, const char *key, const char *t
 	for (char *rest = copy, *word; (word = strsep(&rest, is_one_path ? "" : " ,|"));) {
 		AUTO_FREE char *path = path_in(sifter, word);
 
-		if (path && access(path, F_OK) == 0 && !inside_is_same(&sifter->inside, path))
-			say(sifter,
-			    "%s names %s, which is not there inside; add ro = [\"%s\"] to a profile",
-			    key, path, path);
+		if (path && access(path, F_OK) == 0 && !inside_is_same(&sifter->inside, path) &&
+		    say(sifter,
+			"%s names %s, which is not there inside; add ro = [\"%s\"] to a profile",
+			key, path, path))
+			offer_reading(sifter->site, path);
 	}
 }

@@ -5,18 +5,21 @@
 #include "executor/lib/settings/sift.h"
 #include "executor/lib/util/json.h"
 
-void say(struct sifter *sifter, const char *fmt, ...)
+bool say(struct sifter *sifter, const char *fmt, ...)
 {
 	AUTO_FREE char *line = NULL;
 	va_list arguments;
+	bool is_new;
 
 	va_start(arguments, fmt);
 	if (vasprintf(&line, fmt, arguments) < 0)
 		die("out of memory");
 	va_end(arguments);
-	if (!member(sifter->said, line))
+	is_new = !member(sifter->said, line);
+	if (is_new)
 		warning("%s: %s", sifter->tool, line);
 	set_add(sifter->said, line);
+	return is_new;
 }
 
 void say_lost(struct sifter *sifter, const char *what, const char *why, bool may_name_server)

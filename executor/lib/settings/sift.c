@@ -32,8 +32,11 @@ static enum category category_of(const struct table *table, struct name name)
 
 struct sifter sifter_open(struct service *service)
 {
-	return (struct sifter){ service, inside_open(service->plan, service->variables),
-				plan_has_network(service->plan), .left_out = json_object(),
+	return (struct sifter){ service,
+				inside_open(service->plan, service->variables),
+				grant_site_of(service->plan, service->variables),
+				plan_has_network(service->plan),
+				.left_out = json_object(),
 				.said = json_object() };
 }
 
@@ -78,11 +81,11 @@ static char *as_one_line(const json_t *value)
 static void announce_needs(struct sifter *sifter, struct name name, const char *text, bool is_place)
 {
 	AUTO_FREE char *missing = missing_variable(sifter, text);
+	AUTO_FREE char *line = missing ? format("environ.inherit.%s = true", missing) : NULL;
 
-	if (missing)
-		say(sifter,
-		    "%s names $%s, which is not set inside; add environ.inherit.%s = true to a profile",
-		    name.whole, missing, missing);
+	if (missing && say(sifter, "%s names $%s, which is not set inside; add %s to a profile",
+			   name.whole, missing, line))
+		offer_grant(sifter->site, line);
 	if (is_place)
 		announce_hidden_paths(sifter, name.whole, text);
 }

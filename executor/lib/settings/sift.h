@@ -2,6 +2,7 @@
 #ifndef SNUG_SETTINGS_SIFT_H
 #define SNUG_SETTINGS_SIFT_H
 
+#include "executor/lib/host/grant_command.h"
 #include "executor/lib/host/inside.h"
 #include "executor/lib/service/service.h"
 
@@ -33,6 +34,7 @@ struct name {
 struct sifter {
 	struct service *service;
 	struct inside inside;
+	struct grant_site site;
 	bool has_network;
 	const char *tool;
 	const json_t *choices; /* the plan's "carry" and "omit" for this tool */
@@ -73,7 +75,7 @@ void announce_hidden_paths(struct sifter *sifter, const char *key, const char *t
  * has a network, requests would go elsewhere than on the host, and so the launch is refused.
  */
 void say_lost(struct sifter *sifter, const char *what, const char *why, bool may_name_server);
-/* Prints a warning about the tool, unless the same one has been printed. */
-__attribute__((format(printf, 2, 3))) void say(struct sifter *sifter, const char *fmt, ...);
+/* Prints a warning about the tool, and returns true, unless the same one has been printed. */
+__attribute__((format(printf, 2, 3))) bool say(struct sifter *sifter, const char *fmt, ...);
 
 #endif

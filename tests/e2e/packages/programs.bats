@@ -80,10 +80,10 @@ take_advice() {
 	snugc -p @node -o ../plan.json
 	PATH=~/mine:$PATH
 	run snugx ../plan.json -- true
-	assert_equal "${#lines[@]}" 1
+	assert_equal "$(grep -vc 'or run: ' <<<"$output")" 1
 	assert_contains "$HOME/mine/node on the host"
 	run snug -p @node . -- node -e ''
-	assert_equal "${#lines[@]}" 1
+	assert_equal "$(grep -vc 'or run: ' <<<"$output")" 1
 	profile quiet 'settings.omit = ["npm:PATH"]'
 	run snug -p @node,quiet . -- true
 	assert_output ''

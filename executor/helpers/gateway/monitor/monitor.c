@@ -83,6 +83,7 @@ void monitor_run(struct service *service)
 		await_secrets(service);
 	if (policy.is_proxy)
 		offer_own_proxy(service);
+	refusals_prepare(service);
 	allow_resolving();
 	confine(CONFINE_INET | CONFINE_NETLINK | CONFINE_LISTEN | CONFINE_READ | CONFINE_THREADS |
 		CONFINE_PAIRS | CONFINE_CHILDREN);

@@ -81,6 +81,8 @@ __attribute__((format(printf, 3, 4))) char *note_failure(const char *verb, const
 /* For the words of a child, which may be anything. */
 void note_words(const char *words);
 void refusals_report(void);
+/* Before the monitor gives up its environment. */
+void refusals_prepare(const struct service *service);
 
 /* own.c. `own` is from getifaddrs. Returns 1 or 0; or -1 with errno, if it cannot be told. */
 struct ifaddrs;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "executor/helpers/gateway/monitor/monitor.h"
+#include "executor/lib/host/grant_command.h"
 
 #define MAX_NOTES 100
 
@@ -16,6 +17,12 @@ static struct note {
 
 static size_t note_count;
 static bool there_were_more;
+static struct grant_site site;
+
+void refusals_prepare(const struct service *service)
+{
+	site = grant_site_of(service->plan, service->variables);
+}
 
 static char *note(const struct host *host, char *words, bool unlisted)
 {
@@ -64,6 +71,7 @@ char *note_failure(const char *verb, const struct host *host, const char *fmt, .
 void refusals_report(void)
 {
 	AUTO_BUFFER struct buffer cure = { 0 };
+	AUTO_FREE char *line = NULL;
 
 	for (const struct note *each = notes; each < notes + note_count; each++) {
 		warning("%s", each->words);
@@ -73,8 +81,10 @@ void refusals_report(void)
 	}
 	if (there_were_more)
 		warning("and more: only the first %d are listed", MAX_NOTES);
+	if (cure.length == 0)
+		return;
 	/* This may be longer than a warning. A parsed host has nothing that needs escaping. */
-	if (cure.length > 0)
-		fprintf(stderr, "%s: to allow them, add to a profile: allow_hosts = [%s]\n",
-			program_name, buffer_text(&cure));
+	line = format("allow_hosts = [%s]", buffer_text(&cure));
+	fprintf(stderr, "%s: to allow them, add to a profile: %s\n", program_name, line);
+	offer_grant(site, line);
 }

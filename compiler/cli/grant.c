@@ -1,0 +1,156 @@
+/* snugc grant: adds lines to a project's set-up, takes them out, or prints it. */
+#include <string.h>
+#include <unistd.h>
+
+#include "compiler/cli/cli.h"
+#include "compiler/cli/setup/setup.h"
+#include "compiler/profile/templates.h"
+#include "compiler/report/diff/diff.h"
+#include "compiler/report/why/why.h"
+
+static void print_setup(struct setup_draft *draft)
+{
+	const struct project *project = &draft->c.project;
+
+	setup_read(draft, false);
+	if (!draft->saved) {
+		warning("%s has no set-up; make one with `snugc init`", project->top);
+		return;
+	}
+	fputs("# ", stdout);
+	output_text(STYLE_PLAIN, project->file);
+	putchar('\n');
+	for (const char *at = draft->saved; *at;) {
+		size_t length = strcspn(at, "\t\r\n");
+
+		output_text(STYLE_PLAIN, arena_copy(&draft->c.arena, at, length));
+		at += length;
+		if (*at && *at++ != '\r')
+			putchar(at[-1]);
+	}
+}
+
+static bool takes(const struct wanted *wanted, const char *word)
+{
+	return wanted->word && strcmp(wanted->word->word, word) == 0;
+}
+
+/* `optional` may list only a path that the profile has. */
+static void drop_optional(struct setup_draft *draft, const struct wanted *wanted)
+{
+	struct compiler *c = &draft->c;
+	struct setup_line line = wanted->line;
+
+	for (const struct grant_word *word = grant_words; word->word; word++) {
+		line.key = word->key;
+		if (word->takes == GRANT_BIND && wanted->word->takes == GRANT_BIND &&
+		    setup_has(draft, line))
+			return;
+	}
+	setup_remove(draft,
+		     (struct setup_line){ "optional", json_string(template_for(c, wanted->path)),
+					  false });
+}
+
+static void change(struct setup_draft *draft, const struct wanted *list, bool removes)
+{
+	for (const struct wanted *wanted = list; wanted; wanted = wanted->next) {
+		const char *text = setup_line_text(draft, wanted->line);
+
+		if (!removes && !setup_add(draft, wanted->line))
+			warning("the set-up already has %s", text);
+		if (removes && !setup_remove(draft, wanted->line))
+			die("the set-up of %s does not have %s, so nothing is changed; `snugc grant` "
+			    "prints what it has",
+			    draft->c.project.directory, text);
+	}
+	for (const struct wanted *wanted = list; wanted && removes; wanted = wanted->next)
+		if (takes(wanted, "ro") || takes(wanted, "rw"))
+			drop_optional(draft, wanted);
+}
+
+static void warn_of(struct report *report, const struct wanted *wanted)
+{
+	bool shows = takes(wanted, "ro") || takes(wanted, "rw");
+	const char *store = shows ? suspected_store(report, wanted->path) : NULL;
+
+	if (store)
+		warning("take care: %s may hold secrets, which the sandbox can now read; to take that "
+			"back, run this again with --remove",
+			store);
+	if (takes(wanted, "rw") && is_obeyed_by_host(report, wanted->path))
+		warning("take care: the host runs what is written in %s", wanted->path);
+	if (takes(wanted, "env") && variable_is_secret(wanted->text))
+		warning("take care: %s may be a secret; the key `secrets` lets a sandbox use a token "
+			"without seeing it",
+			wanted->text);
+	if (takes(wanted, "hide") && strchr(wanted->text, '*'))
+		warning("in `hide`, a star stands for any part of a name");
+}
+
+static void print_changes(const struct setup_draft *draft, json_t *before, json_t *after)
+{
+	struct diff *diff = diff_new(before, after);
+
+	fputs("For ", stdout);
+	output_text(STYLE_PLAIN, draft->c.project.directory);
+	puts(diff->count ? ":" : ", the sandbox stays as it is.");
+	if (diff->count)
+		diff_print(diff);
+	diff_free(diff);
+}
+
+/* Returns the new plan. A set-up that has several mistakes may lose them one at a time. */
+static json_t *check_and_save(struct setup_draft *draft, const char *former, bool removes)
+{
+	struct compiler old = { 0 }, new = { 0 };
+	json_t *before = setup_compile(draft, former, &old, false);
+	json_t *after = setup_compile(draft, draft->c.project.text, &new, true);
+
+	if (!after && !(removes && new.errors < old.errors))
+		die("nothing is changed, as the set-up would not compile");
+	if (before && after)
+		print_changes(draft, before, after);
+	setup_save(draft);
+	return after;
+}
+
+int verb_grant(int argc, char **argv)
+{
+	static const struct option names[] = { { "remove", no_argument, NULL, 'r' }, { 0 } };
+	struct command_line line = { .argc = argc, .argv = argv };
+	const char *directory = NULL, *former;
+	const struct wanted *list;
+	struct report *report;
+	struct setup_draft draft;
+	bool removes = false;
+	json_t *plan;
+
+	for (int option; (option = next_option(&line, "C:", names)) != -1;)
+		if (option == 'C')
+			directory = optarg;
+		else
+			removes = true;
+	expect_operands(&line, removes, (size_t)argc);
+	refuse_inside("grant");
+	setup_open(&draft, directory, false);
+	list = read_grant_words(&draft.c, line.operands);
+	if (!list) {
+		print_setup(&draft);
+		return 0;
+	}
+	setup_read(&draft, true);
+	former = draft.c.project.text;
+	change(&draft, list, removes);
+	if (draft.c.project.text == former)
+		return 0;
+	plan = check_and_save(&draft, former, removes);
+	if (removes)
+		return 0;
+	output_end();
+	report = report_new(plan, variables_of_host(plan, NULL));
+	for (; list; list = list->next)
+		warn_of(report, list);
+	report_free(report);
+	return 0;
+}

@@ -1,0 +1,169 @@
+/* A set-up is a file in {config}/projects, which no sandbox sees, named for the project's path. */
+#include "compiler/host/project.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "compiler/profile/diag.h"
+#include "compiler/profile/templates.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/util/json.h"
+
+#define MOST_ENTRIES_TRIED 500
+
+/* A link that dangles, or a file that cannot be reached, may stand for a narrower sandbox. */
+static bool may_exist(const char *path)
+{
+	struct stat status;
+
+	return lstat(path, &status) == 0 || (errno != ENOENT && errno != ENOTDIR);
+}
+
+const char *project_file(struct compiler *c, const char *directory)
+{
+	AUTO_FREE char *hash = sha256_hex(directory);
+	AUTO_FREE char *name = format("%.48s", basename(directory));
+
+	for (char *at = name; *at; at++)
+		if (!isalnum((unsigned char)*at) && (at == name || !strchr("._", *at)))
+			*at = at == name ? '_' : '-';
+	return arena_format(&c->arena, "%s/%s-%.16s.toml", on_host(c, PROJECTS), name, hash);
+}
+
+static struct project set_up_at(struct compiler *c, const char *directory, const char *top)
+{
+	const char *file = directory ? project_file(c, directory) : NULL;
+
+	if (!file || !may_exist(file))
+		return (struct project){ 0 };
+	return (struct project){ .file = file, .directory = directory, .top = top };
+}
+
+static struct project as_worktree(struct compiler *c, const char *top)
+{
+	struct project project = set_up_at(c, worktree_owner(c, top), top);
+	const char *former = worktree_former_owner(c, top);
+
+	if (former && (!project.file || strcmp(former, project.directory) != 0)) {
+		struct project lapsed = set_up_at(c, former, top);
+
+		lapsed.has_lapsed = true;
+		return lapsed.file ? lapsed : project;
+	}
+	return project;
+}
+
+/*
+ * A sandbox can make any directory of its project look like a linked worktree. As the target, that
+ * would escape what the set-up hides. So a directory that was set up wins over all worktrees, and
+ * an outer worktree wins over an inner one.
+ */
+struct project project_find(struct compiler *c, const char *directory)
+{
+	const char *home = variable(c->variables, "home");
+	struct project found = { 0 };
+	size_t length = strlen(directory);
+
+	if (!may_exist(on_host(c, PROJECTS)))
+		return found;
+	for (size_t end = length; end > 1 && !found.file; end--)
+		if (end == length || directory[end] == '/') {
+			const char *top = arena_copy(&c->arena, directory, end);
+
+			found = set_up_at(c, top, top);
+		}
+	for (size_t end = 2; end <= length && !found.file; end++)
+		if (end == length || directory[end] == '/') {
+			const char *top = arena_copy(&c->arena, directory, end);
+
+			if (!path_within(home, top))
+				found = as_worktree(c, top);
+		}
+	return found;
+}
+
+struct project project_here(struct compiler *c)
+{
+	AUTO_FREE char *here = getcwd(NULL, 0);
+
+	return here ? project_find(c, here) : (struct project){ 0 };
+}
+
+bool project_is_asked_for(const struct request *request)
+{
+	json_t *name;
+
+	FOR_EACH (name, request->profiles)
+		if (strcmp(json_string_value(name), PROJECT_PROFILE) == 0)
+			return true;
+	return false;
+}
+
+static void refuse_lapsed(struct compiler *c, const struct project *project)
+{
+	diag_error(c, NOWHERE, "%s had the set-up of %s, and is no longer a linked worktree of it",
+		   project->top, project->directory);
+	diag_hint(c, "a sandbox may have changed its .git; run `git worktree repair` in the "
+		     "repository, or `snugc init` in the worktree for a set-up of its own");
+}
+
+const char *project_choose(struct compiler *c, const char *directory)
+{
+	const struct request *request = &c->request;
+	bool is_asked = project_is_asked_for(request);
+	struct project project;
+
+	if (c->project.file || (request->no_defaults && !is_asked))
+		return directory;
+	project = project_find(c, directory);
+	if (!project.file)
+		return directory;
+	if (request->directory && strcmp(project.top, directory) != 0 && !is_asked) {
+		diag_warning(c, NOWHERE, "%s is the target, so the set-up of %s is not used",
+			     directory, project.top);
+		diag_hint(c,
+			  "name no directory to work in that project, or add -p " PROJECT_PROFILE);
+		return directory;
+	}
+	if (project.has_lapsed)
+		refuse_lapsed(c, &project);
+	c->project = project;
+	if (request->directory || strcmp(project.top, directory) == 0)
+		return directory;
+	c->project.start = directory;
+	return project.top;
+}
+
+static bool is_repository(const char *parent, const char *name)
+{
+	AUTO_FREE char *dot_git = format("%s/%s/.git", parent, name);
+	struct stat status;
+
+	return lstat(dot_git, &status) == 0;
+}
+
+void warn_of_repositories(struct compiler *c)
+{
+	const char *target = variable(c->variables, "target");
+	DIR *entries = is_repository(target, ".") ? NULL : opendir(target);
+	const struct dirent *entry;
+	size_t count = 0;
+
+	if (!entries)
+		return;
+	for (size_t i = 0; i < MOST_ENTRIES_TRIED && count < 2 && (entry = readdir(entries)); i++)
+		if (entry->d_name[0] != '.' &&
+		    (entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN))
+			count += is_repository(target, entry->d_name);
+	closedir(entries);
+	if (count == 2)
+		diag_warning(
+			c, NOWHERE,
+			"%s holds several repositories, and all are granted; for just one, make "
+			"that the target",
+			target);
+}

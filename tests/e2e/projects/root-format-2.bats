@@ -1,0 +1,31 @@
+#!/usr/bin/env bats
+# A set-up is named for its project's path, so the home has to be where it was.
+load ../lib/common
+
+owner() {
+	as tester env -u XDG_CONFIG_HOME -u XDG_STATE_HOME -u XDG_DATA_HOME HOME=/home/fixture \
+		COLOUR=red "$@"
+}
+
+@test "set-ups of format 2 are found and run" {
+	mkdir -p "$TEST_DIR/homes/fixture"
+	mount --bind "$TEST_DIR/homes" /home
+	cd /home/fixture
+	mkdir -p .config/snug project/sub 'team app' data:1
+	cp -R "$ROOT/tests/fixtures/format-2/projects" .config/snug
+	echo data >data:1/file
+	echo token >project/.env
+	printf '[profile.team]\ninclude = ["@sys", "@target-ro"]\n' >'team app/snug.toml'
+	chown -R tester: .
+
+	cd project/sub
+	run owner snug -- sh -c 'cat ~/data:1/file ../.env; echo $COLOUR'
+	assert_contains data red
+	refute_contains token
+
+	cd '../../team app'
+	owner snugc allow snug.toml
+	run owner snug -- printenv SNUG_PROFILES
+	assert_contains team
+	refute_contains @home
+}
