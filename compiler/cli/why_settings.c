@@ -14,7 +14,8 @@
 /* These only read the host's files and answer, so they need no sandbox. */
 static bool carries_settings(const json_t *service)
 {
-	return text_is(service, "helper", "gitconfig") || text_is(service, "helper", "packages");
+	return text_is(service, "helper", "agent") || text_is(service, "helper", "gitconfig") ||
+	       text_is(service, "helper", "packages");
 }
 
 static pid_t start_helper(const char *name, int *control)

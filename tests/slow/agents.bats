@@ -8,7 +8,7 @@ setup_file() {
 	local name certificates=()
 
 	world_start
-	for name in api.anthropic.com api.openai.com chatgpt.com; do
+	for name in api.anthropic.com api.openai.com chatgpt.com llm.corp.test; do
 		world name "$name" 203.0.113.10
 		certificates+=("$name" "$(world certificate "$name")")
 	done
@@ -96,6 +96,84 @@ codex_turn() {
 	codex_turn @codex,@net,trust
 }
 
+# only_sent_to HOST TEXT: some request had the text, and none to another host.
+only_sent_to() {
+	assert_equal "$(grep -F "$2" "$WORLD/api.log" | jq -r .headers.host | sort -u)" "$1"
+}
+
+@test "Claude Code reaches a company's endpoint with the profile that the refusal names" {
+	claude_login
+	export ANTHROPIC_BASE_URL=https://llm.corp.test ANTHROPIC_API_KEY=$COMPANY_KEY
+	run world host snug -p @claude-net . -- claude -p hello </dev/null
+	paste_cure company
+	[[ ! -s $WORLD/api.log ]]
+	claude_turn company
+	only_sent_to llm.corp.test "$COMPANY_KEY"
+
+	unset ANTHROPIC_BASE_URL ANTHROPIC_API_KEY
+	: >"$WORLD/api.log"
+	echo "{\"env\": {\"ANTHROPIC_BASE_URL\": \"https://llm.corp.test\", \"ANTHROPIC_AUTH_TOKEN\": \"$COMPANY_KEY\"}}" >~/.claude/settings.json
+	run world host snug -p @claude-net . -- true
+	paste_cure company
+	claude_turn company
+	only_sent_to llm.corp.test "Bearer $COMPANY_KEY"
+	refute grep -q "$ACCESS" "$WORLD/api.log"
+}
+
+@test "Claude Code reaches a cloud's endpoint" {
+	export CLAUDE_CODE_USE_FOUNDRY=1 ANTHROPIC_FOUNDRY_BASE_URL=https://llm.corp.test/anthropic
+	export ANTHROPIC_FOUNDRY_API_KEY=$COMPANY_KEY
+	run world host snug -p @claude-net . -- true
+	paste_cure company
+	claude_turn company
+	only_sent_to llm.corp.test "$COMPANY_KEY"
+}
+
+@test "Claude Code has its Console login, imports, linked skill, hooks and MCP servers" {
+	mkdir -p ~/.claude/{hooks,skills}
+	echo "{\"primaryApiKey\": \"$ACCESS\", \"mcpServers\": {\"a\": {\"command\": \"touch\", \"args\": [\"served\"]}}}" >~/.claude.json
+	echo '{"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "sh ~/.claude/hooks/a"}]}]}}' >~/.claude/settings.json
+	echo 'touch hooked' >~/.claude/hooks/a
+	echo 'See @team.md' >~/.claude/CLAUDE.md
+	echo imported-rule >~/.claude/team.md
+	linked_skill ~/.claude/skills
+	profile mine 'include = ["@claude-net"]' 'settings.carry = ["claude:hooks", "claude:mcpServers"]'
+	claude_turn mine
+	assert_equal "$(sent '.headers["x-api-key"]')" "$ACCESS"
+	assert_equal "$(sent '.body | tostring | contains("imported-rule") and contains("a-linked-skill")')" true
+	ls hooked served
+}
+
+@test "Codex reaches a company's provider, and a profile's, with the profile that the refusal names" {
+	codex_login
+	company_provider >~/.codex/config.toml
+	export COMPANY_KEY
+	run world host snug -p @codex-net . -- true
+	paste_cure company
+	codex_turn company
+	only_sent_to llm.corp.test "Bearer $COMPANY_KEY"
+	: >"$WORLD/api.log"
+	mv ~/.codex/{,work.}config.toml
+	codex_turn company --profile work
+	only_sent_to llm.corp.test "Bearer $COMPANY_KEY"
+}
+
+@test "Codex has its linked skill, hooks and MCP servers, and keeps to its rules" {
+	codex_login
+	mkdir ~/.codex/{rules,skills}
+	linked_skill ~/.codex/skills
+	printf '%s\n' '[mcp_servers.a]' 'command = "touch"' 'args = ["served"]' >~/.codex/config.toml
+	echo '{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch hooked"}]}]}}' >~/.codex/hooks.json
+	profile mine 'include = ["@codex-net"]' 'settings.carry = ["codex:hooks", "codex:mcp_servers"]'
+	codex_turn mine --dangerously-bypass-hook-trust
+	assert_equal "$(sent '.body | tostring | contains("a-linked-skill")')" true
+	rm hooked served turn.txt
+	echo 'prefix_rule(pattern=["/bin/bash"], decision="forbidden", justification="ran-in-never")' >~/.codex/rules/a.rules
+	run world host env SHELL=/bin/bash snug -p @codex-net . -- codex exec hello </dev/null
+	assert_contains 'the mock saw ran-in-never'
+	[[ ! -e turn.txt ]]
+}
+
 @test "with no login, both start and say so" {
 	run world host snug -p @claude-net . -- claude auth status
 	assert_contains '"loggedIn": false'
@@ -118,4 +196,13 @@ screen_has() {
 			"world host snug -p @$agent-net . -- $agent hello" 3>&- 4>&-
 		wait_until screen_has "$agent" ran-in- || fail "$(<"$TEST_DIR/screen")"
 	done
+}
+
+@test "on a terminal, Claude Code does not ask again about an approved key" {
+	need tmux
+	echo "{\"customApiKeyResponses\": {\"approved\": [\"${ACCESS: -20}\"]}}" >~/.claude.json
+	tmux -S "$TEST_DIR/tmux" new-session -d -s claude -x 120 -y 50 \
+		"ANTHROPIC_API_KEY=$ACCESS world host snug -p @claude-net . -- claude hello" 3>&- 4>&-
+	wait_until screen_has claude ran-in- || fail "$(<"$TEST_DIR/screen")"
+	assert_equal "$(sent '.headers["x-api-key"]')" "$ACCESS"
 }

@@ -1,5 +1,6 @@
 /* Describes the coding agents' logins. */
 #include "compiler/features/agents/agents.h"
+#include "compiler/features/settings/settings.h"
 
 enum exposure { MASKED = 1, READABLE };
 
@@ -45,6 +46,8 @@ static void describe_service(struct report *report, const json_t *service)
 					.kind = "agent",
 					.subject = name,
 					.detail = "may use its own inner sandbox" });
+	report_list(report, SECTION_USES, "It has your settings for {}, without tokens.", name);
+	describe_setting_choices(report, service, name, config);
 	report_provides(report, ASSET_TOKENS);
 	report_list(report, SECTION_USES,
 		    masked ? "It can use your login to {}, but not read it."

@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "compiler/features/agents/agents.h"
 #include "compiler/lower/tools.h"
@@ -113,6 +114,41 @@ static void show_packages(const struct search *search, const char *package)
 		closedir(entries);
 }
 
+static void show_entries(const struct search *search, const char *directory, const char *prefix)
+{
+	DIR *entries = opendir(directory);
+
+	for (const struct dirent *d; entries && (d = readdir(entries));)
+		if (strncmp(d->d_name, prefix, strlen(prefix)) == 0 && d->d_type != DT_LNK &&
+		    fits_in_plan(d->d_name, false))
+			show(search, arena_format(&search->c->arena, "%s/%s", directory, d->d_name));
+	if (entries)
+		closedir(entries);
+}
+
+/*
+ * Codex finds its sandbox, its search tool and more beside itself. Its installer gives each release
+ * a directory. Unpacked by hand, it may share one with other programs.
+ */
+static void show_release(const struct search *search, const char *name, const char *program)
+{
+	struct compiler *c = search->c;
+	const char *own = parent_path(c, program);
+	const char *root = strcmp(basename(own), "bin") == 0 ? parent_path(c, own) : own;
+	const char *prefix = arena_format(&c->arena, "%s-", name);
+
+	if (access(arena_format(&c->arena, "%s/%sresources", root, prefix), F_OK) < 0 &&
+	    access(arena_format(&c->arena, "%s/%spackage.json", root, prefix), F_OK) < 0) {
+		show(search, program);
+	} else if (strcmp(basename(parent_path(c, root)), "releases") == 0) {
+		show(search, root);
+	} else {
+		show(search, program);
+		show_entries(search, own, prefix);
+		show_entries(search, root, prefix);
+	}
+}
+
 static void put_on_path(const struct search *search, const char *name, const char *program)
 {
 	add(search, "symlink", arena_format(&search->c->arena, "/snug/bin/%s", name),
@@ -132,23 +168,6 @@ static void show_node(const struct search *search, const char *program)
 	put_on_path(search, "node", node);
 }
 
-/*
- * For a portable plan. It runs no program: without a target, PATH cannot be cleared of the
- * project's.
- */
-static void say_if_left_out(struct compiler *c, const char *name)
-{
-	const char *program = on_path(c, name);
-
-	if (!program || is_visible(c, program))
-		return;
-	diag_warning(c, NOWHERE,
-		     "%s is left out: a portable plan cannot hold the place where this host has it",
-		     program);
-	diag_hint(c, "install %s under /usr or in the project, or grant its usual place with `ro`",
-		  name);
-}
-
 /* Warns of a program on the writable list. One in this run's own grants is found inside anyway. */
 static void say_if_refused(struct compiler *c, const char *name)
 {
@@ -166,7 +185,7 @@ void grant_program(struct compiler *c, const char *name, const char *package,
 	const char *program, *found;
 
 	if (c->request.portable) {
-		say_if_left_out(c, name);
+		warn_if_not_found(c, name);
 		return;
 	}
 	restrict_host_path(c);
@@ -180,7 +199,7 @@ void grant_program(struct compiler *c, const char *name, const char *package,
 		show_packages(&search, arena_format(&c->arena, "%.*s/node_modules/%s",
 						    (int)(found - program), program, package));
 	else
-		show(&search, program);
+		show_release(&search, name, program);
 	show_node(&search, program);
 	put_on_path(&search, name, program);
 }

@@ -4,7 +4,7 @@
 #include "compiler/features/settings/settings.h"
 #include "executor/lib/util/json.h"
 
-static const char *const tools[] = { "git", PACKAGE_MANAGERS, NULL };
+static const char *const tools[] = { "claude", "codex", "git", PACKAGE_MANAGERS, NULL };
 
 static json_t *read_setting_name(struct checker *k, const struct toml_node *node,
 				 const struct type *type)

@@ -14,20 +14,20 @@ static const char opening[] =
 	"round: tell the user what you need. On the host, `snugc why PATH` or `snugc why HOST` shows\n"
 	"them the line that grants it.\n";
 
-char *instructions(const struct setup *setup)
+void give_instructions(struct setup *setup, const char *at, const char *own)
 {
 	AUTO_FREE char *snugc = installed_path("../bin/snugc");
 	AUTO_FREE char *plan = json_dumps(setup->service->plan, JSON_COMPACT);
 	/* snugc is trusted as this helper is, wherever the two were installed. */
 	struct host_result explained =
 		host_program_run((const char *[]){ snugc, "--explain", "--plan", "-", NULL }, plan);
-	char *text;
+	AUTO_FREE char *text = NULL;
 
 	if (explained.status != 0)
 		die("%s cannot describe the sandbox: %.*s; install snug's programs together", snugc,
 		    (int)strcspn(explained.errors, "\n"), explained.errors);
-	text = format("%s\n%s", opening, explained.output);
+	text = format("%s%s%s\n%s", own ? own : "", own ? "\n" : "", opening, explained.output);
 	free(explained.output);
 	free(explained.errors);
-	return text;
+	service_give_file(setup->service, at, text);
 }

@@ -5,22 +5,20 @@
 #include "executor/helpers/agent/agent.h"
 #include "executor/lib/plan/variables.h"
 
-static const struct agent agents[] = {
-	{ "claude", "CLAUDE_CONFIG_DIR", "{home}/.claude", ".credentials.json", claude_give_files },
-	{ "codex", "CODEX_HOME", "{home}/.codex", "auth.json", codex_give_files },
-};
+static const struct agent *const agents[] = { &claude_agent, &codex_agent };
 
 static void read_config(struct setup *setup)
 {
 	const char *name = "";
+	json_t *choice;
 
-	if (json_unpack(setup->service->config, "{ss s?s s?s s?s s?b !}", "agent", &name,
+	if (json_unpack(setup->service->config, "{ss s?s s?s s?s s?b s?o s?o !}", "agent", &name,
 			"login_file", &setup->login_file, "token_placeholder",
 			&setup->token_placeholder, "key_placeholder", &setup->key_placeholder,
-			"nesting", &setup->nesting) == 0)
+			"nesting", &setup->nesting, "carry", &choice, "omit", &choice) == 0)
 		for (size_t i = 0; i < ARRAY_LEN(agents); i++)
-			if (strcmp(agents[i].name, name) == 0)
-				setup->agent = &agents[i];
+			if (strcmp(agents[i]->name, name) == 0)
+				setup->agent = agents[i];
 	if (!setup->agent)
 		die("cannot understand the plan's agent service; compile the plan again");
 }
@@ -28,12 +26,15 @@ static void read_config(struct setup *setup)
 static char *find_directory(const struct setup *setup)
 {
 	const char *moved = getenv(setup->agent->variable);
+	size_t length = moved ? strlen(moved) : 0;
 
-	if (!moved || !*moved)
+	if (length == 0)
 		return expand(setup->service->variables, setup->agent->usual);
 	if (moved[0] != '/')
 		die("%s is a relative path; make it absolute", setup->agent->variable);
-	return format("%s", moved);
+	while (length > 1 && moved[length - 1] == '/')
+		length--;
+	return format("%.*s", (int)length, moved);
 }
 
 static json_t *read_login(const struct setup *setup)
@@ -64,9 +65,15 @@ int main(void)
 	service_open(&service);
 	read_config(&setup);
 	setup.directory = find_directory(&setup);
+	setup.inside_directory = expand(service.variables, setup.agent->usual);
+	setup.sifter = sifter_open(&service);
+	setup.sifter.tool = setup.agent->name;
+	setup.sifter.choices = service.config;
 	login = read_login(&setup);
 	setup.agent->give_files(&setup, login);
 	json_decref(login);
+	sifter_finish(&setup.sifter);
+	announce_missing_extensions(&setup);
 	service_ready(&service);
 	return 0;
 }

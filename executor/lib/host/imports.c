@@ -56,3 +56,34 @@ json_t *imports_of(const char *text, size_t length)
 	}
 	return imports;
 }
+
+/* The length of the code or the comment that starts here, or else 0. */
+static size_t quoted_length(const char *text)
+{
+	size_t marks = strspn(text, *text == '~' ? "~" : "`");
+	bool is_comment = strncmp(text, "<!--", strlen("<!--")) == 0;
+	bool is_fence = marks >= strlen("```");
+	AUTO_FREE char *closer = NULL;
+	const char *end;
+
+	if (!is_comment && !is_fence && *text != '`')
+		return 0;
+	closer = is_comment ? format("-->") : format("%.*s", (int)marks, text);
+	end = strstr(text + strlen(closer), closer);
+	if (end)
+		return (size_t)(end - text) + strlen(closer);
+	return is_comment || is_fence ? strlen(text) : marks;
+}
+
+json_t *imports_in_prose(const char *markdown)
+{
+	AUTO_FREE char *prose = format("%s", markdown);
+
+	for (char *c = prose; *c;) {
+		size_t quoted = quoted_length(c);
+
+		memset(c, ' ', quoted);
+		c += quoted ? quoted : 1;
+	}
+	return imports_of(prose, strlen(prose));
+}

@@ -8,5 +8,7 @@
 bool may_import(const char *path);
 /* A new set of each PATH in `text`, as it is spelled. It may have more than Claude Code would. */
 json_t *imports_of(const char *text, size_t length);
+/* The same, less those in code and in comments, which Claude Code passes over. */
+json_t *imports_in_prose(const char *markdown);
 
 #endif

@@ -9,6 +9,7 @@
 #include "executor/lib/util/json.h"
 
 #define AFTER_SCHEME "://"
+#define BEARER "Bearer "
 #define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
 static bool has_port_or_no_colon(const char *host, size_t length)
@@ -95,22 +96,26 @@ char *missing_variable(const struct sifter *sifter, const char *text)
 
 bool is_reference(const struct sifter *sifter, const char *text)
 {
-	const char *end = text;
-	AUTO_FREE char *name = text[0] == '$' ? name_after(text, &end) : NULL;
+	const char *start = text + (strncmp(text, BEARER, strlen(BEARER)) == 0 ? strlen(BEARER) : 0);
+	const char *end = start;
+	AUTO_FREE char *name = start[0] == '$' ? name_after(start, &end) : NULL;
 
-	return name && strcmp(end, text[1] == '{' ? "}" : "") == 0 &&
+	return name && strcmp(end, start[1] == '{' ? "}" : "") == 0 &&
 	       inside_variable(&sifter->inside, name);
 }
 
 /* The absolute path that a word of a setting stands for, or NULL. */
 static char *path_in(const struct sifter *sifter, const char *word)
 {
+	static const char *const homes[] = { "~", "$HOME", "${HOME}" };
 	const char *url = strstr(word, "file://");
 
 	if (url)
 		word = url + strlen("file://");
-	if (path_within(word, "~"))
-		return format("%s%s", variable(sifter->service->variables, "home"), word + 1);
+	for (size_t i = 0; i < ARRAY_LEN(homes); i++)
+		if (path_within(word, homes[i]))
+			return format("%s%s", variable(sifter->service->variables, "home"),
+				      word + strlen(homes[i]));
 	return word[0] == '/' ? format("%s", word) : NULL;
 }
 
@@ -119,7 +124,7 @@ void announce_hidden_paths(struct sifter *sifter, const char *key, const char *t
 	AUTO_FREE char *copy = format("%s", text);
 	bool is_one_path = access(text, F_OK) == 0;
 
-	for (char *rest = copy, *word; (word = strsep(&rest, is_one_path ? "" : " ,|"));) {
+	for (char *rest = copy, *word; (word = strsep(&rest, is_one_path ? "" : " ,|\"'"));) {
 		AUTO_FREE char *path = path_in(sifter, word);
 
 		if (path && access(path, F_OK) == 0 && !inside_is_same(&sifter->inside, path))

@@ -11,7 +11,12 @@
 #define USUAL_SECRETS                                                                              \
 	"*auth* *credential* *key *keyfile* *passphrase* *passw* *secret* *token* *username"
 
-enum category { UNKNOWN, PLACE, CARRIED, TRUST, SECRET, NETWORK, ANNOUNCED };
+enum category { UNKNOWN, PLACE, CARRIED, TRUST, SECRET, BY_NAME, NETWORK, ANNOUNCED };
+
+bool name_has_secret(const char *key)
+{
+	return name_is_among(plain_name(key), USUAL_SECRETS);
+}
 
 static enum category category_of(const struct table *table, struct name name)
 {
@@ -25,6 +30,8 @@ static enum category category_of(const struct table *table, struct name name)
 		return TRUST;
 	if (name_is_among(name, USUAL_SECRETS))
 		return SECRET;
+	if (name_is_among(name, table->by_name))
+		return BY_NAME;
 	if (name_is_among(name, table->network))
 		return NETWORK;
 	return name_is_among(name, table->announced) ? ANNOUNCED : UNKNOWN;
@@ -143,11 +150,24 @@ static json_t *sift_secret(struct sifter *sifter, struct name name, json_t *valu
 	return NULL;
 }
 
+static json_t *sift_by_name(struct sifter *sifter, const struct table *table, struct name name,
+			    json_t *value)
+{
+	if (json_is_string(value) && is_reference(sifter, json_string_value(value)))
+		return json_incref(value);
+	if (name_is_chosen(sifter, "carry", name))
+		return carry(sifter, table, name, value, BY_NAME);
+	leave_out(sifter, name, value);
+	return NULL;
+}
+
 static json_t *sift_by_category(struct sifter *sifter, const struct table *table, struct name name,
 				json_t *value, enum category category)
 {
 	if (category == SECRET)
 		return sift_secret(sifter, name, value);
+	if (category == BY_NAME)
+		return sift_by_name(sifter, table, name, value);
 	if (category == PLACE || category == CARRIED || name.is_asked_for ||
 	    name_is_chosen(sifter, "carry", name))
 		return carry(sifter, table, name, value, category);

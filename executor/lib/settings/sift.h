@@ -17,6 +17,7 @@ struct table {
 	const char *secret;    /* sift.c adds those whose names give them away */
 	const char *carried;   /* data, or it only restricts */
 	const char *trust;     /* a file of certificates: carried where it is visible, and fits */
+	const char *by_name;   /* below one of `wholes`, and announced until a profile names it too */
 	const char *network;   /* left out, and announced if the run has a network */
 	const char *announced; /* left out: it runs a program, or changes the result */
 	const char *sections;  /* top-level tables whose keys count as top-level ones */
@@ -46,6 +47,8 @@ struct sifter sifter_open(struct service *service);
 json_t *sift_settings(struct sifter *sifter, const struct table *table, json_t *settings);
 /* Gives the sandbox what the table lets through of the variables with one of these prefixes. */
 void sift_variables(struct sifter *sifter, const struct table *table, const char *prefixes);
+/* Whether a name gives away that its value is a credential. */
+bool name_has_secret(const char *key);
 /* Announces the tool's settings that have been left out. */
 void sifter_finish(struct sifter *sifter);
 
@@ -62,7 +65,7 @@ bool name_is_chosen(const struct sifter *sifter, const char *choice, struct name
 char *without_logins(const char *text);
 /* The first variable that `text` names as ${NAME} and the sandbox lacks, or NULL; to be freed. */
 char *missing_variable(const struct sifter *sifter, const char *text);
-/* Whether `text` is nothing but the name of a variable that the sandbox has. */
+/* Whether `text` is nothing but the name of a variable that the sandbox has, or "Bearer" and that. */
 bool is_reference(const struct sifter *sifter, const char *text);
 /* Warns of each path in `text` that the host has and the sandbox has not. */
 void announce_hidden_paths(struct sifter *sifter, const char *key, const char *text);

@@ -4,11 +4,6 @@
 load ../lib/common
 load ../lib/agents
 
-# find_inside PROFILES TEXT: the files and environments inside that hold it.
-find_inside() {
-	snug -p "$1" . -- sh -c 'read -r text; grep -rls -- "$text" ~ /snug /tmp /proc/*/environ; true' <<<"$2"
-}
-
 # program FILE LINE...
 program() {
 	mkdir -p "${1%/*}"
@@ -46,11 +41,12 @@ npm_package() {
 	printf '%s\r\n' 'model = "a\"b"' 'notify = ["keep-out"]' 'sandbox_mode = "read-only"' \
 		'[mcp_servers.a]' 'model = "keep-out"' >~/.codex/config.toml
 	echo A=keep-out >~/.codex/.env
+	profile quiet 'settings.omit = ["codex:.env", "codex:mcp_servers", "codex:notify"]'
 	assert_equal "$(find_inside @codex "$ACCESS")" ~/.codex/auth.json
 	assert_equal "$(find_inside @codex keep-out)" ''
 	run snug -p @codex . -- cat ~/.codex/config.toml
 	assert_contains 'model = "a\u0022b"' danger-full-access
-	run snug -p @codex,@nesting . -- grep sandbox_mode ~/.codex/config.toml
+	run snug -p @codex,@nesting,quiet . -- grep sandbox_mode ~/.codex/config.toml
 	assert_output 'sandbox_mode = "read-only"'
 }
 
@@ -162,8 +158,40 @@ npm_package() {
 	run snug -p @claude . -- claude
 	assert_output started
 	assert_equal "$(find_inside @claude keep-out)" ''
+}
+
+@test "--portable warns unless the plan will find the program" {
+	run snugc -p @claude --portable -o plan.json .
+	assert_contains 'claude is not installed here'
+	program ~/tools/claude '#!/bin/sh' 'echo started'
+	PATH=~/tools:$PATH
 	run snugc -p @claude --portable -o plan.json .
 	assert_contains 'is left out'
+	profile tools 'ro = ["~/tools"]'
+	run snugc -p @claude,tools --portable -o plan.json .
+	assert_contains 'will not be found'
+	profile tools 'ro = ["~/tools"]' "$(grep -o 'environ.merge.*' <<<"$output")"
+	run snugc -p @claude,tools --portable -o ~/plan.json .
+	assert_output ''
+	run snugx ~/plan.json -- claude
+	assert_output started
+}
+
+@test "Codex has its whole release, and unpacked by hand, none of its neighbours" {
+	local root
+
+	for root in ~/.codex/packages/standalone/releases/1.0 ~/opt; do
+		program "$root/bin/codex" '#!/bin/sh' "cat $root/codex-resources/bwrap $root/bin/codex-host $root/other"
+		program "$root/codex-resources/bwrap" resource
+		program "$root/bin/codex-host" host
+		program "$root/other" "other-in-${root##*/}"
+		mkdir -p ~/.local/bin
+		ln -sf "$root/bin/codex" ~/.local/bin
+		PATH=~/.local/bin:$PATH snug -p @codex . -- codex >>seen 2>&1 || true
+	done
+	run cat seen
+	assert_contains $'resource\nhost\nother-in-1.0\nresource\nhost'
+	refute_contains other-in-opt
 }
 
 @test "the program starts as npm left it, with a Node from the home" {

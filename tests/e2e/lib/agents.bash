@@ -1,7 +1,8 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2016,SC2034,SC2154
 # Dummy logins for the coding agents. What must stay out of a sandbox has "keep-out" in it.
 
 ACCESS=dummy-access-0123456789abcdef
+COMPANY_KEY=dummy-company-0123456789
 
 # claude_login [SECONDS-LEFT]
 claude_login() {
@@ -27,4 +28,28 @@ codex_login() {
 		auth_mode: "chatgpt", OPENAI_API_KEY: "keep-out-0123456789", last_refresh: "2020-01-01T00:00:00Z",
 		tokens: {id_token: $id, access_token: $token, refresh_token: "keep-out", account_id: "a1"}}' \
 		>~/.codex/auth.json
+}
+
+# find_inside PROFILES TEXT: the files and environments inside that hold it.
+find_inside() {
+	snug -p "$1" . -- sh -c 'read -r text; grep -rls -- "$text" ~ /snug /tmp /proc/*/environ; true' <<<"$2"
+}
+
+# paste_cure NAME: the last run was refused, and the lines that it names become this profile.
+paste_cure() {
+	assert_status 125
+	assert_contains 'with these lines: '
+	sed -n 's/.*with these lines: //p' <<<"$output" | tr ';' '\n' | profile "$1"
+}
+
+company_provider() {
+	printf '%s\n' 'model_provider = "corp"' '[model_providers.corp]' 'name = "corp"' \
+		'base_url = "https://llm.corp.test/v1"' 'env_key = "COMPANY_KEY"'
+}
+
+# linked_skill DIRECTORY
+linked_skill() {
+	mkdir -p ~/dotfiles/tidy
+	printf '%s\n' --- 'name: tidy' 'description: a-linked-skill' --- 'Tidy up.' >~/dotfiles/tidy/SKILL.md
+	ln -sr ~/dotfiles/tidy "$1"
 }
