@@ -166,7 +166,7 @@ only_sent_to() {
 	echo '{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch hooked"}]}]}}' >~/.codex/hooks.json
 	profile mine 'include = ["@codex-net"]' 'settings.carry = ["codex:hooks", "codex:mcp_servers"]'
 	codex_turn mine --dangerously-bypass-hook-trust
-	assert_equal "$(sent '.body | tostring | contains("a-linked-skill")')" true
+	assert_equal "$(sent '.body | tostring | contains("tidy/SKILL.md")')" true
 	rm hooked served turn.txt
 	echo 'prefix_rule(pattern=["/bin/bash"], decision="forbidden", justification="ran-in-never")' >~/.codex/rules/a.rules
 	run world host env SHELL=/bin/bash snug -p @codex-net . -- codex exec hello </dev/null

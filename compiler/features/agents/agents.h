@@ -10,11 +10,12 @@ struct agent {
 	const char *name, *package;
 	const char *directory, *variable; /* a template, and what moves it on the host */
 	const char *files[4];		  /* that the helper writes */
-	const char *variables[16];	  /* that it may set */
+	const char *variables[20];	  /* that it may set */
 	const char *linked[6];		  /* directories whose entries are often links */
 	/* Where its login file has the access token, and an API key. */
 	const char *token, *key;
-	/* What a profile that carries hooks needs too: a directory of scripts, or a generated file. */
+	/* What a profile that carries hooks needs too: a directory of scripts, or a generated file.
+	 */
 	const char *hook_scripts, *hook_file;
 	bool has_profile_files;
 };

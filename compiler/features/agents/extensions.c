@@ -1,4 +1,5 @@
-/* An agent's skills, rules and profiles, where this host has them. A portable plan has none of it. */
+/* An agent's skills, rules and profiles, where this host has them. A portable plan has none of it.
+ */
 #include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -57,7 +58,8 @@ void move_built_in_grants(struct compiler *c, const struct agent *agent)
 		    place->rivals->source || !place->rivals->where.file ||
 		    place->rivals->where.file[0] != '@')
 			continue;
-		place->rivals->source = template_for(c, arena_format(&c->arena, "%s%s", moved, rest));
+		place->rivals->source =
+			template_for(c, arena_format(&c->arena, "%s%s", moved, rest));
 	}
 }
 
@@ -74,7 +76,8 @@ void add_profile_files(struct compiler *c, const struct agent *agent, const stru
 	const char *name;
 
 	json_object_foreach (entries, name, type)
-		if (name[0] != '.' && strcmp(name + strspn(name, PROFILE_LETTERS), PROFILE_SUFFIX) == 0)
+		if (name[0] != '.' &&
+		    strcmp(name + strspn(name, PROFILE_LETTERS), PROFILE_SUFFIX) == 0)
 			generated_file(c, arena_format(&c->arena, "%s/%s", agent->directory, name),
 				       agent->name, asked->from, asked->at);
 }

@@ -15,13 +15,15 @@ static const struct agent agents[] = {
 	  .variable = "CLAUDE_CONFIG_DIR",
 	  .files = { "{home}/.claude.json", "{home}/.claude/.credentials.json",
 		     "{home}/.claude/CLAUDE.md", "{home}/.claude/settings.json" },
-	  .variables = { "ANTHROPIC_*", "API_TIMEOUT_MS", "AWS_*", "BASH_DEFAULT_*", "BASH_MAX_*",
-			 "CLAUDE_*", "CLOUD_ML_REGION", "DISABLE_*", "DO_NOT_TRACK",
-			 "ENABLE_CLAUDEAI_MCP_SERVERS", "ENABLE_TOOL_SEARCH", "MAX_MCP_OUTPUT_TOKENS",
-			 "MAX_THINKING_TOKENS", "MCP_*", "VERTEX_REGION_*" },
+	  .variables = { "ANTHROPIC_*", "API_TIMEOUT_MS", "AWS_DEFAULT_REGION", "AWS_ENDPOINT_URL*",
+			 "AWS_PROFILE", "AWS_REGION", "AWS_USE_FIPS_ENDPOINT", "BASH_DEFAULT_*",
+			 "BASH_MAX_*", "CLAUDE_*", "CLOUD_ML_REGION", "DISABLE_*", "DO_NOT_TRACK",
+			 "ENABLE_CLAUDEAI_MCP_SERVERS", "ENABLE_TOOL_SEARCH",
+			 "MAX_MCP_OUTPUT_TOKENS", "MAX_THINKING_TOKENS", "MCP_*",
+			 "VERTEX_REGION_*" },
 	  .linked = { "{home}/.claude/agents", "{home}/.claude/commands",
-		      "{home}/.claude/output-styles", "{home}/.claude/rules", "{home}/.claude/skills",
-		      "{home}/.claude/hooks" },
+		      "{home}/.claude/output-styles", "{home}/.claude/rules",
+		      "{home}/.claude/skills", "{home}/.claude/hooks" },
 	  .token = "claudeAiOauth.accessToken",
 	  .hook_scripts = "{home}/.claude/hooks" },
 	{ .name = "codex",
@@ -63,8 +65,8 @@ static void add_hooks(struct compiler *c, const struct agent *agent, const struc
 	const char *scripts = arena_format(&c->arena, "%s/%s", agent_directory(c, agent),
 					   basename(agent->hook_scripts));
 
-	grant_add(c, &(struct grant){ "ro", template_for(c, scripts), .from = from, .where = asked->at,
-				      .optional = true, .weak = true });
+	grant_add(c, &(struct grant){ "ro", template_for(c, scripts), .from = from,
+				      .where = asked->at, .optional = true, .weak = true });
 	if (agent->hook_file)
 		generated_file(c, agent->hook_file, agent->name, from, asked->at);
 }
@@ -90,7 +92,8 @@ static void lower_agent(struct compiler *c, const struct agent *agent, const str
 	if (agent->has_profile_files)
 		add_profile_files(c, agent, asked);
 	move_built_in_grants(c, agent);
-	if (setting_is_chosen(config, "carry", "hooks") && !setting_is_chosen(config, "omit", "hooks"))
+	if (setting_is_chosen(config, "carry", "hooks") &&
+	    !setting_is_chosen(config, "omit", "hooks"))
 		add_hooks(c, agent, asked, from);
 	grant_linked_extensions(c, agent, asked);
 	mask(c, config, agent->key, "key_placeholder");

@@ -60,17 +60,22 @@ void warn_if_not_found(struct compiler *c, const char *name)
 	if (given && strcmp(given->at, own) == 0)
 		return;
 	if (!real) {
-		diag_warning(c, NOWHERE, "%s is not installed here, and a portable plan does not look for it",
+		diag_warning(c, NOWHERE,
+			     "%s is not installed here, and a portable plan does not look for it",
 			     name);
 		diag_hint(c, "where the plan runs, install %s under /usr or in the project", name);
 	} else if (!is_granted(c, real) || !is_granted(c, found)) {
-		diag_warning(c, NOWHERE,
-			     "%s is left out: a portable plan cannot hold the place where this host has it",
-			     is_granted(c, real) ? found : real);
-		diag_hint(c, "install %s under /usr or in the project, or grant its usual place with `ro`",
-			  name);
+		diag_warning(
+			c, NOWHERE,
+			"%s is left out: a portable plan cannot hold the place where this host has it",
+			is_granted(c, real) ? found : real);
+		diag_hint(
+			c,
+			"install %s under /usr or in the project, or grant its usual place with `ro`",
+			name);
 	} else if (!is_searched(c, parent_path(c, found))) {
-		diag_warning(c, NOWHERE, "%s will not be found: its directory is not on the plan's PATH",
+		diag_warning(c, NOWHERE,
+			     "%s will not be found: its directory is not on the plan's PATH",
 			     found);
 		diag_hint(c, "add environ.merge.PATH = [\"%s\"]",
 			  template_in_home(c, parent_path(c, found)));

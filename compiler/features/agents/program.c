@@ -121,7 +121,8 @@ static void show_entries(const struct search *search, const char *directory, con
 	for (const struct dirent *d; entries && (d = readdir(entries));)
 		if (strncmp(d->d_name, prefix, strlen(prefix)) == 0 && d->d_type != DT_LNK &&
 		    fits_in_plan(d->d_name, false))
-			show(search, arena_format(&search->c->arena, "%s/%s", directory, d->d_name));
+			show(search,
+			     arena_format(&search->c->arena, "%s/%s", directory, d->d_name));
 	if (entries)
 		closedir(entries);
 }

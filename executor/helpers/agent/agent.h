@@ -23,7 +23,7 @@ struct agent {
 	const char *name;
 	const char *variable, *usual; /* what moves its directory, and where that is otherwise */
 	const char *login;	      /* a file in the directory */
-	const char *extensions;	      /* skills, rules and the like: in the directory, or templates */
+	const char *extensions; /* skills, rules and the like: in the directory, or templates */
 	const char *vendor_hosts;
 	const char *key_headers; /* the headers that carry a key, as a TOML list */
 	void (*give_files)(struct setup *setup, const json_t *login);
@@ -83,6 +83,7 @@ struct endpoint {
 	const char *url;
 	const char *setting; /* what chooses it; "" for the vendor's usual one */
 	bool is_in_use;	     /* otherwise it is only an alternative, or is overridden */
+	bool is_a_profiles;  /* it is used only when that profile of the agent's is chosen */
 	bool arrives;	     /* whether the sandbox has that setting */
 	json_t *keys;	     /* all that the host's agent could send there */
 	json_t *lost_key;    /* the one that it does send, if the sandbox lacks that */
@@ -102,7 +103,8 @@ void announce_missing_extensions(struct setup *setup);
 /* Takes a setting of the agent's own sandbox out. With `restricts`, that is announced. */
 void drop_for_nesting(struct setup *setup, json_t *settings, const char *key, bool restricts);
 
-/* instructions.c. Gives the file `at`: the user's `own` text, which may be NULL, and then snug's. */
+/* instructions.c. Gives the file `at`: the user's `own` text, which may be NULL, and then snug's.
+ */
 void give_instructions(struct setup *setup, const char *at, const char *own);
 
 #endif

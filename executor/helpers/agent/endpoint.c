@@ -116,11 +116,15 @@ static char *cure_for(const struct setup *setup, const struct endpoint *endpoint
 	const char *agent = setup->agent->name, *first = text(key, "first");
 	AUTO_FREE char *reach = line_for_server(server);
 	AUTO_FREE char *login = key ? line_for_key(setup, key, endpoint->url, server) : NULL;
+	AUTO_FREE char *unused =
+		format("add settings.omit = [\"%s:%s\"] if you do not use that here, or else ",
+		       agent, endpoint->setting);
 
-	return format("%s%sin place of @%s-net, select a profile with these lines: "
+	return format("%s%s%sin place of @%s-net, select a profile with these lines: "
 		      "include = [\"@%s\"]; %s%s%s",
-		      first ? first : "", first ? ", and " : "", agent, agent, reach,
-		      login ? "; " : "", login ? login : "");
+		      endpoint->is_a_profiles ? unused : "", first ? first : "",
+		      first ? ", and " : "", agent, agent, reach, login ? "; " : "",
+		      login ? login : "");
 }
 
 static void keep_keys_from_vendor(const struct setup *setup, const struct endpoint *endpoint,
@@ -133,7 +137,8 @@ static void keep_keys_from_vendor(const struct setup *setup, const struct endpoi
 		die("%s uses %s on the host, by %s, and the secret %s would take that server's key to "
 		    "the vendor; %s",
 		    setup->agent->name, server->name, endpoint->setting, secret,
-		    cure_for(setup, endpoint, server, endpoint->lost_key ? endpoint->lost_key : first));
+		    cure_for(setup, endpoint, server,
+			     endpoint->lost_key ? endpoint->lost_key : first));
 }
 
 /* The agent inside then falls back on its vendor, with whatever key it finds. */
@@ -169,7 +174,8 @@ static void announce_lost_key(struct setup *setup, const struct endpoint *endpoi
 	    setting, cure, setup->agent->name, setting);
 }
 
-/* Without its key, an agent sends the next login that it finds, which the host's never sent there. */
+/* Without its key, an agent sends the next login that it finds, which the host's never sent there.
+ */
 static void check_lost_key(struct setup *setup, const struct endpoint *endpoint,
 			   const struct host *server)
 {

@@ -86,8 +86,8 @@ static void announce_absence(struct setup *setup, struct extension extension)
 		say(&setup->sifter,
 		    "%s stays out; add ro = [\"%s%s%s\"] to a profile if it holds no secret, or else "
 		    "settings.omit = [\"%s:%s\"]",
-		    extension.path, extension.path, is_moved ? ":" : "", is_moved ? extension.at : "",
-		    agent, extension.name);
+		    extension.path, extension.path, is_moved ? ":" : "",
+		    is_moved ? extension.at : "", agent, extension.name);
 	else if (is_moved)
 		say(&setup->sifter,
 		    "%s stays out, as the plan has another in its place; compile one on this host "
@@ -102,7 +102,8 @@ void announce_missing_extensions(struct setup *setup)
 
 	FOR_EACH (word, words) {
 		const char *name = json_string_value(word);
-		AUTO_FREE char *own = strchr(name, '/') ? expand(setup->service->variables, name) : NULL;
+		AUTO_FREE char *own =
+			strchr(name, '/') ? expand(setup->service->variables, name) : NULL;
 		AUTO_FREE char *path = format("%s/%s", setup->directory, name);
 		AUTO_FREE char *at = format("%s/%s", setup->inside_directory, name);
 		struct extension extension = { basename(name), own ? own : path, own ? own : at };

@@ -47,7 +47,8 @@ static char *read_file(const struct setup *setup, const char *path, char **why)
 	if (!text && errno != ENOENT && errno != ENOTDIR)
 		*why = format("%s", host_file_error());
 	if (text && is_link_to_secrets(setup, path)) {
-		*why = format("it is a link that leads to a store of secrets; find out who made it");
+		*why = format(
+			"it is a link that leads to a store of secrets; find out who made it");
 		free(text);
 		return NULL;
 	}

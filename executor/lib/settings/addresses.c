@@ -96,7 +96,8 @@ char *missing_variable(const struct sifter *sifter, const char *text)
 
 bool is_reference(const struct sifter *sifter, const char *text)
 {
-	const char *start = text + (strncmp(text, BEARER, strlen(BEARER)) == 0 ? strlen(BEARER) : 0);
+	const char *start =
+		text + (strncmp(text, BEARER, strlen(BEARER)) == 0 ? strlen(BEARER) : 0);
 	const char *end = start;
 	AUTO_FREE char *name = start[0] == '$' ? name_after(start, &end) : NULL;
 

@@ -1,4 +1,5 @@
 /* Decides, key by key, what the sandbox gets. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -285,6 +286,14 @@ json_t *sift_settings(struct sifter *sifter, const struct table *table, json_t *
 }
 
 /* A variable that a profile sets or inherits is that profile's business. */
+static bool is_given_by_profile(const struct sifter *sifter, const char *name)
+{
+	const json_t *entry = inside_variable(&sifter->inside, name);
+
+	return entry && !text_is(entry, "service", sifter->tool) &&
+	       !text_is(entry, "service", program_invocation_short_name);
+}
+
 static void sift_variable(struct sifter *sifter, const struct table *table, const char *entry,
 			  size_t prefix)
 {
@@ -292,7 +301,7 @@ static void sift_variable(struct sifter *sifter, const struct table *table, cons
 	json_auto_t *value = NULL;
 	json_auto_t *kept = NULL;
 
-	if (!entry[strlen(name)] || !is_fit_for_key(name) || inside_variable(&sifter->inside, name))
+	if (!entry[strlen(name)] || !is_fit_for_key(name) || is_given_by_profile(sifter, name))
 		return;
 	value = json_string_nocheck(entry + strlen(name) + 1);
 	kept = sift_value(sifter, table, (struct name){ name, name + prefix, .is_variable = true },

@@ -12,13 +12,13 @@
  * a variable, so is ".". A key that no list has is left out.
  */
 struct table {
-	const char *wholes;    /* announced, or carried on request, with all that is below them */
-	const char *places;    /* carried: a server's address, or a path that must be there */
-	const char *secret;    /* sift.c adds those whose names give them away */
-	const char *carried;   /* data, or it only restricts */
-	const char *trust;     /* a file of certificates: carried where it is visible, and fits */
-	const char *by_name;   /* below one of `wholes`, and announced until a profile names it too */
-	const char *network;   /* left out, and announced if the run has a network */
+	const char *wholes;  /* announced, or carried on request, with all that is below them */
+	const char *places;  /* carried: a server's address, or a path that must be there */
+	const char *secret;  /* sift.c adds those whose names give them away */
+	const char *carried; /* data, or it only restricts */
+	const char *trust;   /* a file of certificates: carried where it is visible, and fits */
+	const char *by_name; /* below one of `wholes`, and announced until a profile names it too */
+	const char *network; /* left out, and announced if the run has a network */
 	const char *announced; /* left out: it runs a program, or changes the result */
 	const char *sections;  /* top-level tables whose keys count as top-level ones */
 	bool has_prose;	       /* a value may have lines, and one under `carried` is not changed */
@@ -65,7 +65,8 @@ bool name_is_chosen(const struct sifter *sifter, const char *choice, struct name
 char *without_logins(const char *text);
 /* The first variable that `text` names as ${NAME} and the sandbox lacks, or NULL; to be freed. */
 char *missing_variable(const struct sifter *sifter, const char *text);
-/* Whether `text` is nothing but the name of a variable that the sandbox has, or "Bearer" and that. */
+/* Whether `text` is nothing but the name of a variable that the sandbox has, or "Bearer" and that.
+ */
 bool is_reference(const struct sifter *sifter, const char *text);
 /* Warns of each path in `text` that the host has and the sandbox has not. */
 void announce_hidden_paths(struct sifter *sifter, const char *key, const char *text);

@@ -162,4 +162,8 @@ silent() {
 	run snug -p @codex-net . -- sh -c 'cat ~/.codex/*.config.toml'
 	assert_contains small llm.corp.test
 	refute_contains 'snug agent'
+	echo "experimental_bearer_token = \"$COMPANY_KEY\"" >>~/.codex/work.config.toml
+	refused 'settings.omit = ["codex:work.config.toml"]' snug -p @codex-net .
+	profile unused 'settings.omit = ["codex:work.config.toml"]'
+	silent snug -p @codex-net,unused .
 }

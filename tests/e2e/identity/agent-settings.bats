@@ -19,11 +19,11 @@ setup() {
 	mkdir ~/.codex/rules
 	echo forbidden >~/.codex/rules/a.rules
 	echo overriding >~/.codex/AGENTS.override.md
-	ANTHROPIC_MODEL=opus run snug -p @claude,@codex . -- sh -c \
+	ANTHROPIC_MODEL=opus DO_NOT_TRACK=1 run snug -p @claude,@codex . -- sh -c \
 		'cd; env; cat .claude/settings.json .claude.json .codex/config.toml .codex/rules/* .codex/AGENTS.md'
 	assert_contains disabledMcpjsonServers '"allowedMcpServers": []' disableAllHooks disableBypass plan \
 		MAX_THINKING_TOKENS disabledMcpServers 'rules = false' 'shell_tool = false' '"A*"' untrusted \
-		forbidden overriding ANTHROPIC_MODEL=opus
+		forbidden overriding ANTHROPIC_MODEL=opus DO_NOT_TRACK=1
 	refute_contains 'snug agent' keep-out novel
 	run snugc why -p @claude,@codex --settings --json
 	assert_schema settings <<<"$output"

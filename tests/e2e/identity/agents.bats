@@ -29,9 +29,9 @@ npm_package() {
 		assert_equal "$(find_inside $profiles "$ACCESS")" ~/.claude/.credentials.json
 		assert_equal "$(find_inside $profiles keep-out)" ''
 	done
-	run snug -p @claude . -- stat -c %a ~/.claude/.credentials.json
+	run --separate-stderr snug -p @claude . -- stat -c %a ~/.claude/.credentials.json
 	assert_output 600
-	run snug -p @claude . -- cat ~/.claude/settings.json ~/.claude.json
+	run --separate-stderr snug -p @claude . -- cat ~/.claude/settings.json ~/.claude.json
 	assert_equal "$(jq -sc 'add | [.model, .theme, .permissions.deny, .crossSessionInbound, .disableRemoteControl]' <<<"$output")" \
 		'["opus","light",["WebFetch","SendMessage","ListAgents"],"refuse",true]'
 }

@@ -10,7 +10,8 @@ struct claude_files {
 	const char *settings_path, *state_path;
 };
 
-/* settings.c. Both return a new object: what the sandbox gets of settings.json, and .claude.json. */
+/* settings.c. Both return a new object: what the sandbox gets of settings.json, and .claude.json.
+ */
 json_t *claude_settings(struct setup *setup, json_t *host);
 json_t *claude_state(struct setup *setup, json_t *host);
 void claude_give_variables(struct setup *setup, bool uses_cloud);

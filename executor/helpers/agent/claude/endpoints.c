@@ -20,8 +20,9 @@ static const struct cloud {
 	const char *skip, *login_directory, *login_variable;
 } clouds[] = {
 	{ "CLAUDE_CODE_USE_BEDROCK", "ANTHROPIC_BEDROCK_BASE_URL", "bedrock-runtime.",
-	  "AWS_REGION AWS_DEFAULT_REGION", "us-east-1", ".amazonaws.com", "AWS_BEARER_TOKEN_BEDROCK",
-	  "CLAUDE_CODE_SKIP_BEDROCK_AUTH", ".aws", "AWS_ACCESS_KEY_ID" },
+	  "AWS_REGION AWS_DEFAULT_REGION", "us-east-1", ".amazonaws.com",
+	  "AWS_BEARER_TOKEN_BEDROCK", "CLAUDE_CODE_SKIP_BEDROCK_AUTH", ".aws",
+	  "AWS_ACCESS_KEY_ID" },
 	{ "CLAUDE_CODE_USE_FOUNDRY", "ANTHROPIC_FOUNDRY_BASE_URL", "", "ANTHROPIC_FOUNDRY_RESOURCE",
 	  "RESOURCE", ".services.ai.azure.com",
 	  "ANTHROPIC_FOUNDRY_AUTH_TOKEN ANTHROPIC_FOUNDRY_API_KEY", "CLAUDE_CODE_SKIP_FOUNDRY_AUTH",
@@ -29,9 +30,9 @@ static const struct cloud {
 	{ "CLAUDE_CODE_USE_ANTHROPIC_AWS", "ANTHROPIC_AWS_BASE_URL", "aws-external-anthropic.",
 	  "AWS_REGION AWS_DEFAULT_REGION", "us-east-1", ".api.aws", "ANTHROPIC_AWS_API_KEY",
 	  "CLAUDE_CODE_SKIP_ANTHROPIC_AWS_AUTH", ".aws", "AWS_ACCESS_KEY_ID" },
-	{ "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD", "ANTHROPIC_GOOGLE_CLOUD_BASE_URL", "", "", "claude",
-	  ".googleapis.com", "", "CLAUDE_CODE_SKIP_ANTHROPIC_GOOGLE_CLOUD_AUTH", ".config/gcloud",
-	  "GOOGLE_APPLICATION_CREDENTIALS" },
+	{ "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD", "ANTHROPIC_GOOGLE_CLOUD_BASE_URL", "", "",
+	  "claude", ".googleapis.com", "", "CLAUDE_CODE_SKIP_ANTHROPIC_GOOGLE_CLOUD_AUTH",
+	  ".config/gcloud", "GOOGLE_APPLICATION_CREDENTIALS" },
 	{ "CLAUDE_CODE_USE_MANTLE", "ANTHROPIC_BEDROCK_MANTLE_BASE_URL", "bedrock-mantle.",
 	  "AWS_REGION AWS_DEFAULT_REGION", "us-east-1", ".api.aws", "AWS_BEARER_TOKEN_BEDROCK",
 	  "CLAUDE_CODE_SKIP_MANTLE_AUTH", ".aws", "AWS_ACCESS_KEY_ID" },
@@ -43,7 +44,8 @@ static const struct cloud {
 struct survey {
 	struct setup *setup;
 	const json_t *layers;
-	json_t *keys; /* for the vendor's own protocol, in the order in which Claude Code takes them */
+	json_t *keys; /* for the vendor's own protocol, in the order in which Claude Code takes them
+		       */
 };
 
 static const char *value_of(const struct survey *survey, const char *name)
@@ -141,7 +143,8 @@ static void find_keys(const struct survey *survey, const struct claude_files *ho
 	add_keys(survey, survey->keys, "CLAUDE_CODE_OAUTH_TOKEN");
 	if (json_string_length(member(host->state, "primaryApiKey")) > 0) {
 		json_t *key = console_key(host);
-		AUTO_FREE char *at = expand(survey->setup->service->variables, "{home}/.claude.json");
+		AUTO_FREE char *at =
+			expand(survey->setup->service->variables, "{home}/.claude.json");
 
 		bytes_put(key, "arrives",
 			  json_boolean(console_placeholder(survey->setup, host) ||
@@ -162,8 +165,9 @@ static void check_base_urls(const struct survey *survey, bool uses_cloud)
 {
 	const json_t *strongest = layer_setting(survey->layers, BASE_URL);
 	bool is_replaced = text(inside_variable(&survey->setup->sifter.inside, BASE_URL), "value");
-	struct endpoint usual = { "https://api.anthropic.com", "", true, true, survey->keys,
-				  lost_key(survey->keys) };
+	struct endpoint usual = { "https://api.anthropic.com", "",
+				  .is_in_use = true,	       .arrives = true,
+				  .keys = survey->keys,	       .lost_key = lost_key(survey->keys) };
 	json_t *layer;
 
 	FOR_EACH (layer, survey->layers) {
@@ -195,10 +199,12 @@ static char *cloud_url(const struct survey *survey, const struct cloud *cloud)
 			middle = value_of(survey, json_string_value(name));
 	if (middle && strcmp(middle, "global") == 0)
 		return format("https://%s", cloud->after + 1);
-	return format("https://%s%s%s", cloud->before, middle ? middle : cloud->usual, cloud->after);
+	return format("https://%s%s%s", cloud->before, middle ? middle : cloud->usual,
+		      cloud->after);
 }
 
-/* A cloud's own login signs requests, or is traded for tokens, so no placeholder can stand for it. */
+/* A cloud's own login signs requests, or is traded for tokens, so no placeholder can stand for it.
+ */
 static void announce_cloud_login(const struct survey *survey, const struct cloud *cloud)
 {
 	struct setup *setup = survey->setup;
@@ -234,10 +240,11 @@ static void check_cloud(const struct survey *survey, const struct cloud *cloud)
 	AUTO_FREE char *setting = setting_of(layer, cloud->flag);
 	AUTO_FREE char *url = cloud_url(survey, cloud);
 	json_auto_t *keys = json_array();
-	struct endpoint endpoint = {
-		url, is_omitted(survey->setup, cloud->flag) ? cloud->flag : setting, true,
-		variable_arrives(survey, layer, cloud->flag), keys, .lost_key = NULL
-	};
+	struct endpoint endpoint = { url,
+				     is_omitted(survey->setup, cloud->flag) ? cloud->flag : setting,
+				     .is_in_use = true,
+				     .arrives = variable_arrives(survey, layer, cloud->flag),
+				     .keys = keys };
 	bool has_key;
 
 	add_keys(survey, keys, cloud->keys);
@@ -247,7 +254,8 @@ static void check_cloud(const struct survey *survey, const struct cloud *cloud)
 	else if (is_on(survey, cloud->skip))
 		endpoint.lost_key = lost_key(survey->keys);
 	json_array_extend(keys, survey->keys);
-	if (endpoint.arrives && url_layer && !variable_arrives(survey, url_layer, cloud->url_variable)) {
+	if (endpoint.arrives && url_layer &&
+	    !variable_arrives(survey, url_layer, cloud->url_variable)) {
 		endpoint.setting = cloud->url_variable;
 		endpoint.arrives = false;
 	}
@@ -280,15 +288,17 @@ static void check_headers(const struct survey *survey)
 	static const char name[] = "ANTHROPIC_CUSTOM_HEADERS";
 	const json_t *layer = layer_setting(survey->layers, name);
 
-	if (layer_value(layer, name) && survey->setup->sifter.has_network && !flag(layer, "whole") &&
-	    !sandbox_has_variable(survey->setup, name) && !is_dropped(survey, layer, name))
+	if (layer_value(layer, name) && survey->setup->sifter.has_network &&
+	    !flag(layer, "whole") && !sandbox_has_variable(survey->setup, name) &&
+	    !is_dropped(survey, layer, name))
 		say(&survey->setup->sifter,
 		    "%s stays out, as it may hold a token; give it with environ.set or environ.inherit, "
 		    "or add settings.omit = [\"claude:%s\"]",
 		    name, name);
 }
 
-/* The agent reads a project's file itself. A sandbox may have written it, so it is only searched. */
+/* The agent reads a project's file itself. A sandbox may have written it, so it is only searched.
+ */
 static void check_project(const struct survey *survey, const char *name)
 {
 	const char *secret = secret_for_vendor(survey->setup, survey->keys);

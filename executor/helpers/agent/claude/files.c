@@ -96,7 +96,8 @@ static void give_settings(struct setup *setup, const struct claude_files *host,
 	json_t *state;
 
 	if (supplies_file(setup, settings_at))
-		give_json(setup, "{home}/.claude/settings.json", claude_settings(setup, host->settings));
+		give_json(setup, "{home}/.claude/settings.json",
+			  claude_settings(setup, host->settings));
 	if (!supplies_file(setup, state_at))
 		return;
 	state = claude_state(setup, host->state);
@@ -131,8 +132,9 @@ const struct agent claude_agent = {
 	.variable = "CLAUDE_CONFIG_DIR",
 	.usual = "{home}/.claude",
 	.login = ".credentials.json",
-	.extensions = "/etc/claude-code agents commands keybindings.json output-styles plugins rules "
-		      "skills themes workflows",
+	.extensions =
+		"/etc/claude-code agents commands keybindings.json output-styles plugins rules "
+		"skills themes workflows",
 	.vendor_hosts = "*.anthropic.com claude.ai *.claude.ai *.claude.com",
 	.key_headers = "[\"Authorization\", \"x-api-key\", \"api-key\"]",
 	.give_files = give_files,

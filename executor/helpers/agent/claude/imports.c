@@ -95,8 +95,8 @@ static void add_import(struct gathering *gathering, struct source parent, const 
 	AUTO_FREE char *own = format("%s/CLAUDE.md", setup->inside_directory);
 	AUTO_FREE char *content = NULL;
 
-	if (!real || member(gathering->seen, real) || is_hidden(setup, real) || is_hidden(setup, at) ||
-	    is_omitted(setup, basename(path)))
+	if (!real || member(gathering->seen, real) || is_hidden(setup, real) ||
+	    is_hidden(setup, at) || is_omitted(setup, basename(path)))
 		return;
 	set_add(gathering->seen, real);
 	if (shows_file(setup, at, real)) {

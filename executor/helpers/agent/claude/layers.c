@@ -30,10 +30,10 @@ static void add_file(const struct setup *setup, json_t *layers, json_t *settings
 {
 	bool is_whole = shows_file(setup, at, path);
 
-	append(layers, json_pack("{sO so so sb sb}", "settings", settings, "env",
-				 as_strings(member(settings, "env")), "file",
-				 json_string_nocheck(path), "whole", is_whole, "arrives",
-				 is_whole || supplies_file(setup, at)));
+	append(layers,
+	       json_pack("{sO so so sb sb}", "settings", settings, "env",
+			 as_strings(member(settings, "env")), "file", json_string_nocheck(path),
+			 "whole", is_whole, "arrives", is_whole || supplies_file(setup, at)));
 }
 
 static void add_managed(struct setup *setup, json_t *layers, const char *path)
@@ -49,7 +49,8 @@ static json_t *environment(void)
 
 	for (char **entry = environ; *entry; entry++) {
 		const char *equals = strchr(*entry, '=');
-		AUTO_FREE char *name = equals ? format("%.*s", (int)(equals - *entry), *entry) : NULL;
+		AUTO_FREE char *name =
+			equals ? format("%.*s", (int)(equals - *entry), *entry) : NULL;
 
 		if (name && !member(variables, name))
 			bytes_put(variables, name, json_string_nocheck(equals + 1));

@@ -56,7 +56,7 @@ static const struct table settings_table = {
 /* The environment, and `env` in a file. */
 static const struct table variables_table = {
 	.places = "ANTHROPIC_*BASE_URL AWS_ENDPOINT_URL*",
-	.secret = "ANTHROPIC_CUSTOM_HEADERS",
+	.secret = "*_KEY *_SECRET *_TOKEN ANTHROPIC_CUSTOM_HEADERS",
 	.carried =
 		/* The provider. */
 	"ANTHROPIC_*_PROJECT ANTHROPIC_*_WORKSPACE_ID ANTHROPIC_BEDROCK_REGION_PREFIX "
@@ -66,7 +66,7 @@ static const struct table variables_table = {
 	"CLOUD_ML_REGION VERTEX_REGION_* "
 	/* The model, and how it works. */
 	"ANTHROPIC_*MODEL* ANTHROPIC_BETAS API_TIMEOUT_MS BASH_*_MS BASH_MAX_OUTPUT_LENGTH "
-	"CLAUDE_*_MS CLAUDE_AUTOCOMPACT_PCT_OVERRIDE CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR "
+	"CLAUDE_*_TIMEOUT_MS CLAUDE_*_TTL_MS CLAUDE_AUTOCOMPACT_PCT_OVERRIDE CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR "
 	"CLAUDE_CODE_ATTRIBUTION_HEADER CLAUDE_CODE_AUTO_COMPACT_WINDOW CLAUDE_CODE_EFFORT_LEVEL "
 	"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS "
 	"CLAUDE_CODE_MAX_* CLAUDE_CODE_NO_FLICKER CLAUDE_CODE_SUBAGENT_MODEL ENABLE_TOOL_SEARCH "
@@ -85,21 +85,27 @@ static const struct table variables_table = {
 };
 
 /* The rest of .claude.json is what Claude Code remembers, and not what the user chose. */
-static const char *const state_keys[] = { "autoCompactEnabled",	   "editorMode", "env", "mcpServers",
-					  "preferredNotifChannel", "theme",	 "verbose", NULL };
-static const char *const project_keys[] = { "allowedTools", "disabledMcpServers",
-					    "disabledMcpjsonServers", "enabledMcpjsonServers",
-					    "mcpServers", NULL };
+static const char *const state_keys[] = {
+	"autoCompactEnabled",	 "editorMode", "env",	  "mcpServers",
+	"preferredNotifChannel", "theme",      "verbose", NULL
+};
+static const char *const project_keys[] = {
+	"allowedTools",		 "disabledMcpServers", "disabledMcpjsonServers",
+	"enabledMcpjsonServers", "mcpServers",	       NULL
+};
 
 void claude_give_variables(struct setup *setup, bool uses_cloud)
 {
-	sift_variables(&setup->sifter, &variables_table,
-		       "ANTHROPIC_ CLAUDE_ API_TIMEOUT_MS BASH_DEFAULT_ BASH_MAX_ DISABLE_ DO_NOT_TRACK "
-		       "ENABLE_CLAUDEAI_MCP_SERVERS ENABLE_TOOL_SEARCH MAX_MCP_OUTPUT_TOKENS "
-		       "MAX_THINKING_TOKENS MCP_");
+	sift_variables(
+		&setup->sifter, &variables_table,
+		"ANTHROPIC_ CLAUDE_ API_TIMEOUT_MS BASH_DEFAULT_ BASH_MAX_ DISABLE_ DO_NOT_TRACK "
+		"ENABLE_CLAUDEAI_MCP_SERVERS ENABLE_TOOL_SEARCH MAX_MCP_OUTPUT_TOKENS "
+		"MAX_THINKING_TOKENS MCP_");
 	if (uses_cloud)
-		sift_variables(&setup->sifter, &variables_table,
-			       "AWS_ CLOUD_ML_REGION VERTEX_REGION_");
+		sift_variables(
+			&setup->sifter, &variables_table,
+			"AWS_DEFAULT_REGION AWS_ENDPOINT_URL AWS_PROFILE AWS_REGION AWS_USE_FIPS_ENDPOINT "
+			"CLOUD_ML_REGION VERTEX_REGION_");
 }
 
 /* Takes over `host`. */
@@ -134,7 +140,8 @@ json_t *claude_settings(struct setup *setup, json_t *host)
 	json_t *settings = json_copy(host);
 
 	if (!setup->nesting)
-		drop_for_nesting(setup, settings, "sandbox", flag(member(host, "sandbox"), "enabled"));
+		drop_for_nesting(setup, settings, "sandbox",
+				 flag(member(host, "sandbox"), "enabled"));
 	settings = sift(setup, settings);
 	close_other_sessions(settings);
 	return settings;

@@ -12,7 +12,8 @@
 #define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 
 struct route {
-	const char *url, *setting;
+	char *url;
+	const char *setting;
 	const json_t *provider;
 };
 
@@ -93,8 +94,8 @@ static const char *base_url_inside(const struct setup *setup, const struct codex
 }
 
 /* Returns the key if the host has it and the sandbox has not. */
-static json_t *add_variable(const struct setup *setup, const struct codex_start *start, json_t *keys,
-			    const char *name)
+static json_t *add_variable(const struct setup *setup, const struct codex_start *start,
+			    json_t *keys, const char *name)
 {
 	json_t *key = name && host_variable(start, name) ? key_in_variable(name) : NULL;
 
@@ -134,7 +135,8 @@ static const char *lost_literal(const json_t *host, const json_t *inside)
 	const char *name;
 	json_t *value;
 
-	if (member(host, "experimental_bearer_token") && !member(inside, "experimental_bearer_token"))
+	if (member(host, "experimental_bearer_token") &&
+	    !member(inside, "experimental_bearer_token"))
 		return "experimental_bearer_token";
 	if (member(host, "auth") && !member(inside, "auth"))
 		return "auth";
@@ -153,9 +155,10 @@ static json_t *add_literal(json_t *keys, const char *provider, const char *part)
 	json_t *key = key_in_variable("PROVIDER_KEY");
 
 	bytes_put(key, "setting", json_string_nocheck(setting));
-	bytes_put(key, "first",
-		  json_string("export the key as PROVIDER_KEY, name that variable in the provider's "
-			      "env_key or env_http_headers instead"));
+	bytes_put(
+		key, "first",
+		json_string("export the key as PROVIDER_KEY, name that variable in the provider's "
+			    "env_key or env_http_headers instead"));
 	append(keys, key);
 	return key;
 }
@@ -166,7 +169,8 @@ static void find_keys(const struct setup *setup, const struct codex_start *start
 	const char *literal = lost_literal(provider, inside), *header;
 	bool uses_login = !*endpoint->setting || strcmp(endpoint->setting, "model_provider") != 0 ||
 			  flag(provider, "requires_openai_auth");
-	bool has_own_key = text(provider, "env_key") || member(provider, "experimental_bearer_token");
+	bool has_own_key =
+		text(provider, "env_key") || member(provider, "experimental_bearer_token");
 	json_t *lost = add_variable(setup, start, endpoint->keys, text(provider, "env_key"));
 	json_t *name, *other;
 
@@ -191,15 +195,20 @@ void codex_check_endpoint(struct setup *setup, const struct codex_start *start)
 {
 	struct route host = route_of(start->host, host_variable(start, BASE_URL));
 	struct route inside = route_of(start->inside, base_url_inside(setup, start));
-	AUTO_FREE const char *host_url = host.url;
-	AUTO_FREE const char *inside_url = inside.url;
+	AUTO_FREE char *host_url = host.url;
+	AUTO_FREE char *inside_url = inside.url;
 	json_auto_t *keys = json_array();
 	struct endpoint endpoint = { host_url, host.setting, .keys = keys,
 				     .arrives = strcmp(host_url, inside_url) == 0 };
 
 	find_keys(setup, start, host.provider, inside.provider, &endpoint);
-	/* Codex passes over a profile that is missing, and uses the usual server. */
-	endpoint.is_in_use = !start->profile || !endpoint.arrives;
+	/*
+	 * A profile that lacks a variable fails by itself. But Codex passes over one that is
+	 * missing, and may send its login in place of a key that the file has lost.
+	 */
+	endpoint.is_in_use = !start->profile || !endpoint.arrives ||
+			     lost_literal(host.provider, inside.provider);
+	endpoint.is_a_profiles = start->profile;
 	if (start->profile && !is_omitted(setup, host.setting))
 		endpoint.setting = start->profile;
 	check_endpoint(setup, &endpoint);

@@ -34,7 +34,8 @@ static struct pair system_file(struct setup *setup, const char *path)
 {
 	json_t *host = read_settings(setup, path);
 
-	return (struct pair){ host, shows_file(setup, path, path) ? json_incref(host) : json_object() };
+	return (struct pair){ host,
+			      shows_file(setup, path, path) ? json_incref(host) : json_object() };
 }
 
 static void give_toml(struct setup *setup, const char *name, json_t *settings)
@@ -94,8 +95,8 @@ static void check_start(struct setup *setup, const struct stack *stack, const ch
 	json_auto_t *inside = merged(stack->system.inside, stack->user.inside, profile.inside,
 				     stack->managed.inside);
 
-	codex_check_endpoint(setup, &(struct codex_start){ host, inside, stack->login,
-							   stack->dotenv, name });
+	codex_check_endpoint(
+		setup, &(struct codex_start){ host, inside, stack->login, stack->dotenv, name });
 }
 
 static void give_profile(struct setup *setup, const struct stack *stack, const char *name)

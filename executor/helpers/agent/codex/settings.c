@@ -10,17 +10,21 @@
 #define FILES "experimental_compact_prompt_file model_catalog_json model_instructions_file"
 
 static const struct table settings_table = {
-	.wholes = "features.remote_control hooks mcp_servers model_providers.*.auth "
-		  "model_providers.*.aws.auth_refresh model_providers.*.aws.credential_export "
-		  "model_providers.*.gateway_oauth notify tui.default_hosts tui.status_line_provider",
-	.places = FILES " agents.*.config_file chatgpt_base_url experimental_realtime_*_base_url "
-			"hooks.*.command marketplaces.*.source mcp_servers.*.args mcp_servers.*.command "
-			"mcp_servers.*.cwd mcp_servers.*.url model_providers.*.auth.args "
-			"model_providers.*.auth.command model_providers.*.aws.auth_refresh.* "
-			"model_providers.*.aws.credential_export.* model_providers.*.base_url "
-			"model_providers.*.model_catalog_url notify openai_base_url",
-	.secret = "*.bearer_token *.client_secret *.experimental_bearer_token mcp_servers.*.http_headers.* "
-		  "otel.*.headers.* permissions.*.credentials.* permissions.*.mitm.*",
+	.wholes =
+		"features.remote_control hooks mcp_servers model_providers.*.auth "
+		"model_providers.*.aws.auth_refresh model_providers.*.aws.credential_export "
+		"model_providers.*.gateway_oauth notify permissions.*.credentials permissions.*.mitm "
+		"tui.default_hosts tui.status_line_provider",
+	.places = FILES
+	" *.proxy_url *.socks_url agents.*.config_file chatgpt_base_url experimental_realtime_*_base_url "
+	"hooks.*.command marketplaces.*.source mcp_servers.*.args mcp_servers.*.command "
+	"mcp_servers.*.cwd mcp_servers.*.url model_providers.*.auth.args "
+	"model_providers.*.auth.command model_providers.*.aws.auth_refresh.* "
+	"model_providers.*.aws.credential_export.* model_providers.*.base_url "
+	"model_providers.*.model_catalog_url notify openai_base_url",
+	.secret =
+		"*.bearer_token *.client_secret *.experimental_bearer_token mcp_servers.*.http_headers.* "
+		"otel.*.headers.*",
 	.carried =
 		/* The provider. These name variables, and hold no value. */
 	"*.bearer_token_env_var *.env_http_headers.* model_providers.*.env_key "
@@ -81,7 +85,8 @@ void codex_drop_sandbox(struct setup *setup, json_t *settings)
 
 	if (setup->nesting)
 		return;
-	drop_for_nesting(setup, settings, "sandbox_mode", mode && !strstr(mode, "danger-full-access"));
+	drop_for_nesting(setup, settings, "sandbox_mode",
+			 mode && !strstr(mode, "danger-full-access"));
 	drop_for_nesting(setup, settings, "default_permissions",
 			 permissions && !strstr(permissions, "danger-full-access"));
 	drop_for_nesting(setup, settings, "permissions", false);
@@ -144,6 +149,14 @@ static bool is_distrusted(const json_t *projects, const char *target)
 	return false;
 }
 
+static void add_profile(struct setup *setup, json_t *settings, const char *name, json_t *profile)
+{
+	AUTO_FREE char *setting = format("profiles.%s", name);
+
+	if (json_is_object(profile) && !is_omitted(setup, setting))
+		bytes_put(object_at(settings, "profiles"), name, codex_sift(setup, profile));
+}
+
 json_t *codex_settings(struct setup *setup, json_t *host)
 {
 	const char *target = variable(setup->service->variables, "target");
@@ -153,8 +166,7 @@ json_t *codex_settings(struct setup *setup, json_t *host)
 
 	/* Codex before 0.134 keeps its profiles in this file. */
 	json_object_foreach (member(host, "profiles"), name, profile)
-		if (json_is_object(profile))
-			bytes_put(object_at(settings, "profiles"), name, codex_sift(setup, profile));
+		add_profile(setup, settings, name, profile);
 	/* Its own sandbox is made of user namespaces: without them, every command would fail. */
 	if (!setup->nesting)
 		bytes_put(settings, "sandbox_mode", json_string("danger-full-access"));
