@@ -44,7 +44,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	char directory[] = "/none";
 	struct service service = { .plan = plan, .variables = variables, .reply = reply };
 	struct setup setup = { &service, sifter_open(&service), &codex_agent, directory,
-			       .nesting = size % 2 };
+			       .nesting = size % 2 == 1 };
 
 	setup.sifter.tool = "agent";
 	try_claude(&setup, text);

@@ -178,15 +178,15 @@ npm_package() {
 }
 
 @test "Codex has its whole release, and unpacked by hand, none of its neighbours" {
-	local root
+	local release
 
-	for root in ~/.codex/packages/standalone/releases/1.0 ~/opt; do
-		program "$root/bin/codex" '#!/bin/sh' "cat $root/codex-resources/bwrap $root/bin/codex-host $root/other"
-		program "$root/codex-resources/bwrap" resource
-		program "$root/bin/codex-host" host
-		program "$root/other" "other-in-${root##*/}"
+	for release in ~/.codex/packages/standalone/releases/1.0 ~/opt; do
+		program "$release/bin/codex" '#!/bin/sh' "cat $release/codex-resources/bwrap $release/bin/codex-host $release/other"
+		program "$release/codex-resources/bwrap" resource
+		program "$release/bin/codex-host" host
+		program "$release/other" "other-in-${release##*/}"
 		mkdir -p ~/.local/bin
-		ln -sf "$root/bin/codex" ~/.local/bin
+		ln -sf "$release/bin/codex" ~/.local/bin
 		PATH=~/.local/bin:$PATH snug -p @codex . -- codex >>seen 2>&1 || true
 	done
 	run cat seen

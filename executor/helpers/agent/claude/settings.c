@@ -19,33 +19,35 @@ static const struct table settings_table = {
 			  "mcpServers.*.command mcpServers.*.type mcpServers.*.url "
 			  "permissions.additionalDirectories",
 	.secret = "*.headers.* primaryApiKey",
+	/* clang-format off */
 	.carried =
 		/* These restrict. */
-	"allowedHttpHookUrls allowedMcpServers* availableModels* autoMode.* claudeMdExcludes "
-	"deniedMcpServers* deniedModels disable* enforceAvailableModels forceLoginMethod "
-	"forceLoginOrgUUID httpHookAllowedEnvVars isolatePeerMachines lockedEffortLevel "
-	"maxEffortLevel minimumVersion permissions.ask permissions.block* permissions.deny* "
-	"permissions.disable* permissions.workingDirectories* sandbox.* skillOverrides.* "
-	"syncClaudeAi* "
-	/* The model, and how it works. */
-	"advisorModel agent alwaysThinkingEnabled askUserQuestionTimeout attribution "
-	"attribution.* attributionProject autoCompact* autoContinueAtUsageLimit "
-	"autoDreamEnabled autoMemoryEnabled bashEditDiffEnabled bashOutputMaxChars "
-	"cleanupPeriodDays defaultShell effortLevel enableAllProjectMcpServers enableArtifact "
-	"enabledMcpjsonServers enabledPlugins.* enableWorkflows fallbackModel fastMode* "
-	"fileCheckpointingEnabled hooks.*.matcher hooks.*.prompt idleCompaction "
-	"includeCoAuthoredBy includeGitInstructions language model modelOverrides.* "
-	"modelPicker.* modelPricing.* modelSettings.* outputStyle permissions.defaultMode "
-	"plansDirectory precomputeCompactionEnabled *promptCacheTtl respectGitignore "
-	"respondToBashCommands skillListing* skip*PermissionPrompt skipWebFetchPreflight "
-	"switchModelsOnFlag teammateMode todoFeatureEnabled ultracode useAutoModeDuringPlan "
-	"workflow* worktree.* "
-	/* The look. */
-	"autoScrollEnabled companyAnnouncements defaultView editorMode emojiCompletionEnabled "
-	"feedbackSurveyRate footerLinksRegexes.* maxProseWidth preferredNotifChannel "
-	"prefersReducedMotion promptSuggestionEnabled prUrlTemplate show* spinner* "
-	"syntaxHighlightingDisabled terminal* theme timeFormat timeZone tui verbose viewMode "
-	"vimInsertModeRemaps.* wheelScrollAccelerationEnabled",
+		"allowedHttpHookUrls allowedMcpServers* availableModels* autoMode.* "
+		"claudeMdExcludes deniedMcpServers* deniedModels disable* enforceAvailableModels "
+		"forceLoginMethod forceLoginOrgUUID httpHookAllowedEnvVars isolatePeerMachines "
+		"lockedEffortLevel maxEffortLevel minimumVersion permissions.ask "
+		"permissions.block* permissions.deny* permissions.disable* "
+		"permissions.workingDirectories* sandbox.* skillOverrides.* syncClaudeAi* "
+		/* The model, and how it works. */
+		"advisorModel agent alwaysThinkingEnabled askUserQuestionTimeout attribution "
+		"attribution.* attributionProject autoCompact* autoContinueAtUsageLimit "
+		"autoDreamEnabled autoMemoryEnabled bashEditDiffEnabled bashOutputMaxChars "
+		"cleanupPeriodDays defaultShell effortLevel enableAllProjectMcpServers "
+		"enableArtifact enabledMcpjsonServers enabledPlugins.* enableWorkflows "
+		"fallbackModel fastMode* fileCheckpointingEnabled hooks.*.matcher hooks.*.prompt "
+		"idleCompaction includeCoAuthoredBy includeGitInstructions language model "
+		"modelOverrides.* modelPicker.* modelPricing.* modelSettings.* outputStyle "
+		"permissions.defaultMode plansDirectory precomputeCompactionEnabled "
+		"*promptCacheTtl respectGitignore respondToBashCommands skillListing* "
+		"skip*PermissionPrompt skipWebFetchPreflight switchModelsOnFlag teammateMode "
+		"todoFeatureEnabled ultracode useAutoModeDuringPlan workflow* worktree.* "
+		/* The look. */
+		"autoScrollEnabled companyAnnouncements defaultView editorMode "
+		"emojiCompletionEnabled feedbackSurveyRate footerLinksRegexes.* maxProseWidth "
+		"preferredNotifChannel prefersReducedMotion promptSuggestionEnabled prUrlTemplate "
+		"show* spinner* syntaxHighlightingDisabled terminal* theme timeFormat timeZone "
+		"tui verbose viewMode vimInsertModeRemaps.* wheelScrollAccelerationEnabled",
+	/* clang-format on */
 	.by_name = "mcpServers.*.env.*",
 	/* Whole command lines collect in permissions.allow, with whatever secrets they had. */
 	.announced = "allowedTools autoMemoryDirectory permissions.allow "
@@ -57,25 +59,30 @@ static const struct table settings_table = {
 static const struct table variables_table = {
 	.places = "ANTHROPIC_*BASE_URL AWS_ENDPOINT_URL*",
 	.secret = "*_KEY *_SECRET *_TOKEN ANTHROPIC_CUSTOM_HEADERS",
+	/* clang-format off */
 	.carried =
 		/* The provider. */
-	"ANTHROPIC_*_PROJECT ANTHROPIC_*_WORKSPACE_ID ANTHROPIC_BEDROCK_REGION_PREFIX "
-	"ANTHROPIC_BEDROCK_SERVICE_TIER ANTHROPIC_FOUNDRY_RESOURCE "
-	"ANTHROPIC_GOOGLE_CLOUD_LOCATION ANTHROPIC_VERTEX_PROJECT_ID AWS_DEFAULT_REGION "
-	"AWS_PROFILE AWS_REGION AWS_USE_FIPS_ENDPOINT CLAUDE_CODE_SKIP_* CLAUDE_CODE_USE_* "
-	"CLOUD_ML_REGION VERTEX_REGION_* "
-	/* The model, and how it works. */
-	"ANTHROPIC_*MODEL* ANTHROPIC_BETAS API_TIMEOUT_MS BASH_*_MS BASH_MAX_OUTPUT_LENGTH "
-	"CLAUDE_*_TIMEOUT_MS CLAUDE_*_TTL_MS CLAUDE_AUTOCOMPACT_PCT_OVERRIDE CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR "
-	"CLAUDE_CODE_ATTRIBUTION_HEADER CLAUDE_CODE_AUTO_COMPACT_WINDOW CLAUDE_CODE_EFFORT_LEVEL "
-	"CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS "
-	"CLAUDE_CODE_MAX_* CLAUDE_CODE_NO_FLICKER CLAUDE_CODE_SUBAGENT_MODEL ENABLE_TOOL_SEARCH "
-	"MAX_MCP_OUTPUT_TOKENS MAX_THINKING_TOKENS MCP_*TIMEOUT "
-	/* These restrict. */
-	"CLAUDE_CODE_DISABLE_* DISABLE_*_COMMAND DISABLE_AUTO_COMPACT DISABLE_AUTOUPDATER "
-	"DISABLE_COMPACT DISABLE_COST_WARNINGS DISABLE_ERROR_REPORTING "
-	"DISABLE_INTERLEAVED_THINKING DISABLE_NON_ESSENTIAL_MODEL_CALLS DISABLE_PROMPT_CACHING* "
-	"DISABLE_TELEMETRY DISABLE_UPDATES DO_NOT_TRACK ENABLE_CLAUDEAI_MCP_SERVERS",
+		"ANTHROPIC_*_PROJECT ANTHROPIC_*_WORKSPACE_ID ANTHROPIC_BEDROCK_REGION_PREFIX "
+		"ANTHROPIC_BEDROCK_SERVICE_TIER ANTHROPIC_FOUNDRY_RESOURCE "
+		"ANTHROPIC_GOOGLE_CLOUD_LOCATION ANTHROPIC_VERTEX_PROJECT_ID AWS_DEFAULT_REGION "
+		"AWS_PROFILE AWS_REGION AWS_USE_FIPS_ENDPOINT CLAUDE_CODE_SKIP_* "
+		"CLAUDE_CODE_USE_* CLOUD_ML_REGION VERTEX_REGION_* "
+		/* The model, and how it works. */
+		"ANTHROPIC_*MODEL* ANTHROPIC_BETAS API_TIMEOUT_MS BASH_*_MS "
+		"BASH_MAX_OUTPUT_LENGTH CLAUDE_*_TIMEOUT_MS CLAUDE_*_TTL_MS "
+		"CLAUDE_AUTOCOMPACT_PCT_OVERRIDE CLAUDE_BASH_MAINTAIN_PROJECT_WORKING_DIR "
+		"CLAUDE_CODE_ATTRIBUTION_HEADER CLAUDE_CODE_AUTO_COMPACT_WINDOW "
+		"CLAUDE_CODE_EFFORT_LEVEL CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS "
+		"CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS CLAUDE_CODE_MAX_* CLAUDE_CODE_NO_FLICKER "
+		"CLAUDE_CODE_SUBAGENT_MODEL ENABLE_TOOL_SEARCH MAX_MCP_OUTPUT_TOKENS "
+		"MAX_THINKING_TOKENS MCP_*TIMEOUT "
+		/* These restrict. */
+		"CLAUDE_CODE_DISABLE_* DISABLE_*_COMMAND DISABLE_AUTO_COMPACT DISABLE_AUTOUPDATER "
+		"DISABLE_COMPACT DISABLE_COST_WARNINGS DISABLE_ERROR_REPORTING "
+		"DISABLE_INTERLEAVED_THINKING DISABLE_NON_ESSENTIAL_MODEL_CALLS "
+		"DISABLE_PROMPT_CACHING* DISABLE_TELEMETRY DISABLE_UPDATES DO_NOT_TRACK "
+		"ENABLE_CLAUDEAI_MCP_SERVERS",
+	/* clang-format on */
 	.trust = "NODE_EXTRA_CA_CERTS",
 	.network = "*_PROXY ANTHROPIC_FEDERATION_RULE_ID ANTHROPIC_PROFILE ANTHROPIC_UNIX_SOCKET "
 		   "CLAUDE_CODE_CLIENT_CERT CLAUDE_CODE_ENABLE_TELEMETRY OTEL_*",

@@ -117,12 +117,12 @@ static json_t *add_login(const struct setup *setup, const struct codex_start *st
 	json_t *lost = add_variable(setup, start, keys, "CODEX_API_KEY");
 	json_t *lost_token = add_variable(setup, start, keys, "CODEX_ACCESS_TOKEN");
 
-	if (codex_logs_in_by_key(start->login)) {
+	if (json_string_length(member(start->login, "OPENAI_API_KEY")) > 0) {
 		json_t *key = key_in_file("CODEX_LOGIN_KEY", path, "OPENAI_API_KEY");
 
 		append(keys, key);
-		if (!lost && !setup->key_placeholder && !shows_file(setup, at, path) &&
-		    !sandbox_has_variable(setup, "CODEX_API_KEY"))
+		if (!lost && codex_logs_in_by_key(start->login) && !setup->key_placeholder &&
+		    !shows_file(setup, at, path) && !sandbox_has_variable(setup, "CODEX_API_KEY"))
 			lost = key;
 	}
 	add_variable(setup, start, keys, "OPENAI_API_KEY");

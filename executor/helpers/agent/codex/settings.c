@@ -25,34 +25,38 @@ static const struct table settings_table = {
 	.secret =
 		"*.bearer_token *.client_secret *.experimental_bearer_token mcp_servers.*.http_headers.* "
 		"otel.*.headers.*",
+	/* clang-format off */
 	.carried =
 		/* The provider. These name variables, and hold no value. */
-	"*.bearer_token_env_var *.env_http_headers.* model_providers.*.env_key "
-	"mcp_servers.*.env_vars model_provider model_providers.*_ms model_providers.*_retries "
-	"model_providers.*.aws.profile model_providers.*.aws.region "
-	"model_providers.*.capabilities.* model_providers.*.location model_providers.*.name "
-	"model_providers.*.project_id model_providers.*.query_params.api-version "
-	"model_providers.*.requires_openai_auth model_providers.*.supports_* "
-	"model_providers.*.wire_api oss_provider profile "
-	/* These restrict. */
-	"allow_login_shell analytics.* approval_policy* approvals_reviewer apps.* auto_review.* "
-	"browser_use.* computer_use.* default_permissions features.* feedback.* "
-	"forced_chatgpt_workspace_id forced_login_method history.* mcp_servers.*.disabled_tools "
-	"mcp_servers.*.enabled mcp_servers.*.enabled_tools permissions.* sandbox_mode "
-	"sandbox_workspace_write.* shell_environment_policy.exclude "
-	"shell_environment_policy.filters.* shell_environment_policy.ignore_default_excludes "
-	"shell_environment_policy.include_only shell_environment_policy.inherit skills.* "
-	"tool_suggest.* tools.* web_search "
-	/* The model, and how it works. */
-	"agents.* background_terminal_max_timeout compact_prompt developer_instructions "
-	"experimental_use_unified_exec_tool ghost_snapshot.* goals.* hooks.*.matcher include_* "
-	"instructions marketplaces.* memories.* model model_auto_compact_* model_context_window "
-	"model_post_turn_* model_reasoning_* model_supports_* model_verbosity personality "
-	"plan_mode_reasoning_effort plugins.* project_doc_* project_root_markers review_model "
-	"service_tier tool_output_token_limit "
-	/* The look. */
-	"disable_paste_burst file_opener hide_agent_reasoning notice.* show_raw_agent_reasoning "
-	"suppress_unstable_features_warning tui.*",
+		"*.bearer_token_env_var *.env_http_headers.* model_providers.*.env_key "
+		"mcp_servers.*.env_vars model_provider model_providers.*_ms "
+		"model_providers.*_retries model_providers.*.aws.profile "
+		"model_providers.*.aws.region model_providers.*.capabilities.* "
+		"model_providers.*.location model_providers.*.name model_providers.*.project_id "
+		"model_providers.*.query_params.api-version "
+		"model_providers.*.requires_openai_auth model_providers.*.supports_* "
+		"model_providers.*.wire_api oss_provider profile "
+		/* These restrict. */
+		"allow_login_shell analytics.* approval_policy* approvals_reviewer apps.* "
+		"auto_review.* browser_use.* computer_use.* default_permissions features.* "
+		"feedback.* forced_chatgpt_workspace_id forced_login_method history.* "
+		"mcp_servers.*.disabled_tools mcp_servers.*.enabled mcp_servers.*.enabled_tools "
+		"permissions.* sandbox_mode sandbox_workspace_write.* "
+		"shell_environment_policy.exclude shell_environment_policy.filters.* "
+		"shell_environment_policy.ignore_default_excludes "
+		"shell_environment_policy.include_only shell_environment_policy.inherit skills.* "
+		"tool_suggest.* tools.* web_search "
+		/* The model, and how it works. */
+		"agents.* background_terminal_max_timeout compact_prompt developer_instructions "
+		"experimental_use_unified_exec_tool ghost_snapshot.* goals.* hooks.*.matcher "
+		"include_* instructions marketplaces.* memories.* model model_auto_compact_* "
+		"model_context_window model_post_turn_* model_reasoning_* model_supports_* "
+		"model_verbosity personality plan_mode_reasoning_effort plugins.* project_doc_* "
+		"project_root_markers review_model service_tier tool_output_token_limit "
+		/* The look. */
+		"disable_paste_burst file_opener hide_agent_reasoning notice.* "
+		"show_raw_agent_reasoning suppress_unstable_features_warning tui.*",
+	/* clang-format on */
 	.by_name = "mcp_servers.*.env.*",
 	.network = "experimental_thread_store* model_providers.*.credential_file "
 		   "model_providers.*.http_headers.* model_providers.*.query_params.* otel.* "
