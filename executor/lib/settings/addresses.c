@@ -125,7 +125,7 @@ void announce_hidden_paths(struct sifter *sifter, const char *key, const char *t
 	AUTO_FREE char *copy = format("%s", text);
 	bool is_one_path = access(text, F_OK) == 0;
 
-	for (char *rest = copy, *word; (word = strsep(&rest, is_one_path ? "" : " ,|\"'"));) {
+	for (char *rest = copy, *word; (word = strsep(&rest, is_one_path ? "" : " ,:|\"'"));) {
 		AUTO_FREE char *path = path_in(sifter, word);
 
 		if (path && access(path, F_OK) == 0 && !inside_is_same(&sifter->inside, path))

@@ -132,10 +132,16 @@ static json_t *sift_trust(struct sifter *sifter, const struct table *table, stru
 	bool is_visible = path && path[0] == '/' && inside_is_same(&sifter->inside, path);
 	bool has_authority = text(inside_variable(&sifter->inside, "SSL_CERT_FILE"), "value");
 
+	/* With secrets, the gateway lays its own copy over the system's file. */
+	if (path && text_is(member(sifter->inside.mounts, path), "service", "gateway"))
+		return NULL;
 	if (is_visible && !has_authority)
 		return carry(sifter, table, name, value, TRUST);
-	if (sifter->has_network && !(is_visible && path_within(path, "/etc")))
-		leave_out(sifter, name, value);
+	if (sifter->has_network && path && *path && !(is_visible && path_within(path, "/etc")))
+		say(sifter,
+		    "%s stays out; to have its authorities go in, name the file in SSL_CERT_FILE and "
+		    "NODE_EXTRA_CA_CERTS, and add settings.omit = [\"%s:%s\"]",
+		    name.whole, sifter->tool, name.whole);
 	return NULL;
 }
 

@@ -29,16 +29,16 @@ static void add_alias(struct box *box, const char *at, const char *real)
 
 static void add_grant(struct run *run, struct mount m)
 {
-	static const char stale[] =
-		"the plan is stale: %s is not granted, as the way to it has a link that a sandbox "
-		"could have planted; check the link, and compile the plan again";
+	static const char linked[] =
+		"%s is not granted, as the way to it has a link that a sandbox could have planted; "
+		"check the link, and compile a plan on this host, without --portable";
 	const char *named = m.entry.source ? expand_path(run, m.entry.source) : m.at;
 
 	m.source = follow_host_links(&run->links, named);
 	if (!m.source && !m.entry.optional)
-		die(stale, named);
+		die(linked, named);
 	if (!m.source) {
-		warning(stale, named);
+		warning(linked, named);
 		return;
 	}
 	/* As on the host, the content stands once, and a restriction on it holds under any name. */

@@ -136,7 +136,7 @@ EOF
 	assert_equal "$(find . "$HOME/elsewhere" -mindepth 1 | paste -sd " ")" "./a $HOME/elsewhere/b"
 }
 
-@test "a grant that has become a link is stale" {
+@test "a grant that has become a link is not given" {
 	mkdir "$HOME/.ssh" "$HOME/data" && echo word >"$HOME/.ssh/id"
 	profile data 'ro = ["~/data"]'
 	profile maybe 'ro = ["~/data"]' 'optional = ["~/data"]'
@@ -145,9 +145,9 @@ EOF
 	rmdir "$HOME/data" && ln -s .ssh "$HOME/data"
 	run snugx data.json -- cat "$HOME/data/id"
 	assert_status 125
-	assert_contains stale
+	assert_contains "could have planted"
 	run snugx maybe.json -- sh -c 'echo ran; cat ~/data/id'
-	assert_contains ran stale
+	assert_contains ran "could have planted"
 	refute_contains word
 	run snugc -p data
 	assert_status 65
