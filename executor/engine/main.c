@@ -29,10 +29,13 @@ _Noreturn static void run_engine(struct engine *engine, int null)
 {
 	struct run *run = &engine->run;
 	char **argv = argument_vector(member(run->box.plan, "command"));
+	const char *hostname = text(run->plan, "hostname");
 	struct pollfd first_client = { .fd = LISTENER_FD, .events = POLLIN };
 	sigset_t none;
 
 	channel_await(run, IDS_ARE_MAPPED);
+	if (hostname && sethostname(hostname, strlen(hostname)) < 0)
+		die("cannot set the engine's host name: %m; run `snugc doctor`");
 	sysctls_apply(&run->box);
 	environment_build(run);
 	capabilities_drop(member(run->box.plan, "capabilities"));

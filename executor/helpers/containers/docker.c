@@ -1,5 +1,4 @@
 /* The bodies of docker's API. podman turns many of their values into command-line syntax. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -99,18 +98,16 @@ static const struct shape mount = {
 	.finish = finish_mount,
 };
 
-/* {"80/tcp": [{"HostIp": "", "HostPort": "80"}]}. With equal ports there is nothing to do. */
+/* {"80/tcp": [{"HostIp": "", "HostPort": "80"}]}. Of a range to choose from, the first is taken. */
 static bool check_ports(struct judgement *judgement, json_t *host, const char *key)
 {
 	json_t *bindings, *binding;
 	const char *port;
-	size_t i;
 
 	json_object_foreach (json_object_get(host, key), port, bindings)
-		json_array_foreach (bindings, i, binding)
-			if (!judge_port(judgement, text_of(binding, "HostIp"),
-					strtol(text_of(binding, "HostPort"), NULL, 10),
-					strtol(port, NULL, 10)))
+		FOR_EACH (binding, bindings)
+			if (!ports_add_named(judgement, text_of(binding, "HostIp"),
+					     strtol(text_of(binding, "HostPort"), NULL, 10), port))
 				return false;
 	return json_object_del(host, key) == 0;
 }
@@ -132,25 +129,47 @@ static bool check_absent(struct judgement *judgement, json_t *host, const char *
 	return refuse_key(judgement, key, NULL);
 }
 
+/* These only say how much of a log to keep. All of it is kept. */
+static const struct shape log_options = {
+	.rules = RULES({ "max-size max-file compress", .dropped = true }),
+};
+
+static bool finish_log(struct judgement *judgement, json_t *log)
+{
+	(void)judgement;
+	if (text_is(log, "Type", "local"))
+		set_member(log, "Type", json_string("json-file"));
+	return true;
+}
+
 static const struct shape log_settings = {
-	.rules = RULES({ "Type", .only = "json-file k8s-file none" }),
+	.rules = RULES({ "Type", .only = "json-file k8s-file local none" },
+		       { "Config", .shape = &log_options, .dropped = true }),
+	.finish = finish_log,
 };
 
 static const struct shape host_settings = {
 	.plain = "NetworkMode AutoRemove ConsoleSize CapDrop Dns DnsOptions DnsSearch ExtraHosts "
-		 "GroupAdd Init ReadonlyRootfs ShmSize Tmpfs VolumesFrom",
+		 "GroupAdd Init ReadonlyRootfs ShmSize Tmpfs VolumesFrom PublishAllPorts",
 	.rules = RULES({ "Binds", .check = check_binds }, { "Mounts", .shape = &mount },
 		       { "PortBindings", .check = check_ports },
+		       { "CapAdd", .check = check_capabilities },
 		       { "MaskedPaths ReadonlyPaths", .check = check_absent },
 		       { "RestartPolicy",
 			 .shape = &(const struct shape){ .plain = "Name MaximumRetryCount" } },
 		       { "Ulimits", .shape = &(const struct shape){ .plain = "Name Soft Hard" } },
 		       { "LogConfig", .shape = &log_settings },
-		       { "IpcMode CgroupnsMode", .only = "private", .dropped = true },
-		       { "MemorySwappiness PidsLimit", .only = "-1", .dropped = true },
+		       { "CgroupnsMode", .only = "private", .dropped = true },
+		       /* Either is a namespace of its own, and no other container may join it. */
+		       { "IpcMode", .only = "private shareable", .dropped = true },
+		       { "Memory MemoryReservation MemorySwap MemorySwappiness NanoCpus CpuShares "
+			 "CpuPeriod CpuQuota CpusetCpus CpusetMems PidsLimit BlkioWeight "
+			 "OomKillDisable",
+			 .check = discard_limit },
+		       /* These hold already. */
 		       { "SecurityOpt",
-			 .only = "[\"no-new-privileges\"] [\"no-new-privileges:true\"] "
-				 "[\"no-new-privileges=true\"]",
+			 .each = "no-new-privileges no-new-privileges:true no-new-privileges=true "
+				 "label:disable label=disable",
 			 .dropped = true },
 		       { "Links", .check = check_links }, { "ContainerIDFile", .dropped = true }),
 };
@@ -168,9 +187,12 @@ static bool check_endpoints(struct judgement *judgement, json_t *networking, con
 	const char *network;
 	json_t *settings;
 
-	json_object_foreach (json_object_get(networking, key), network, settings)
+	json_object_foreach (json_object_get(networking, key), network, settings) {
 		if (!json_is_null(settings) && !judge_object(judgement, &endpoint, settings))
 			return false;
+		if (is_named_network(network))
+			ask_to_join(judgement, network, member(settings, "Aliases"));
+	}
 	return true;
 }
 
@@ -182,19 +204,63 @@ static bool give_names(struct judgement *judgement, json_t *container, json_t *h
 	    !names_add(judgement, text_of(container, "Hostname")) ||
 	    !names_add_hosts(judgement, json_object_get(host, "ExtraHosts")))
 		return false;
-	snprintf(judgement->network, sizeof(judgement->network), "%s",
-		 text_of(host, "NetworkMode"));
+	set_member(judgement->record, "shares_names", json_true());
 	json_object_del(host, "ExtraHosts");
 	if (!json_object_get(host, "Binds"))
 		set_member(host, "Binds", json_array());
 	return json_array_append_new(json_object_get(host, "Binds"), json_string(bind)) == 0;
 }
 
+static bool is_asked_about(const struct judgement *judgement, const char *network)
+{
+	json_t *question;
+
+	FOR_EACH (question, judgement->questions)
+		if (text_is(question, "name", network))
+			return true;
+	return false;
+}
+
+/* Testcontainers makes a container on the default network, and then connects it to its own. */
+static bool needs_names(const json_t *container, const char *mode)
+{
+	return is_named_network(mode) ||
+	       (!*mode && text_is(member(container, "Labels"), "org.testcontainers", "true"));
+}
+
 /* The engine's "host" is the sandbox's network. podman would build a bridge for any other. */
+static bool settle_network(struct judgement *judgement, json_t *container, json_t *host)
+{
+	AUTO_FREE char *mode = format("%s", text_of(host, "NetworkMode"));
+
+	if (strchr(mode, ':') || has_word("private slirp4netns pasta", mode))
+		return refuse_key(judgement, "NetworkMode", mode);
+	if (strcmp(mode, "none") != 0)
+		set_member(host, "NetworkMode", json_string("host"));
+	if (is_named_network(mode) && !is_asked_about(judgement, mode))
+		ask_to_join(judgement, mode, NULL);
+	if (!is_named_network(mode) && !has_word("host none", mode))
+		join_default_network(judgement);
+	if (needs_names(container, mode))
+		return give_names(judgement, container, host);
+	complete_own_hosts(host, "ExtraHosts", text_of(container, "Hostname"));
+	return true;
+}
+
+static bool publish_all(struct judgement *judgement, json_t *container, json_t *host)
+{
+	bool asked = flag(host, "PublishAllPorts");
+
+	json_object_del(host, "PublishAllPorts");
+	if (!asked)
+		return true;
+	ask_about(judgement, ABOUT_IMAGE, text_of(container, "Image"));
+	return ports_add_exposed(judgement, member(container, "ExposedPorts"));
+}
+
 static bool finish_container(struct judgement *judgement, json_t *container)
 {
 	json_t *host;
-	const char *mode;
 
 	if (!json_object_get(container, "HostConfig"))
 		set_member(container, "HostConfig", json_object());
@@ -202,28 +268,9 @@ static bool finish_container(struct judgement *judgement, json_t *container)
 	if (!json_is_object(host))
 		return refuse_key(judgement, "HostConfig", NULL);
 	complete_limits(judgement, json_object_get(host, "Ulimits"));
-	mode = text_of(host, "NetworkMode");
-	if (strchr(mode, ':') || has_word("private slirp4netns pasta", mode))
-		return refuse_key(judgement, "NetworkMode", mode);
-	if (is_named_network(mode) && !give_names(judgement, container, host))
-		return false;
-	if (strcmp(mode, "none") != 0)
-		set_member(host, "NetworkMode", json_string("host"));
-	return true;
-}
-
-/* A check may only be turned off. Its other settings, which clients spell out, are then moot. */
-bool check_health(struct judgement *judgement, json_t *container, const char *key)
-{
-	json_t *health = json_object_get(container, key);
-	json_auto_t *none = json_pack("[s]", "NONE");
-
-	if (is_empty(health))
-		return json_object_del(container, key) == 0;
-	if (!json_equal(json_object_get(health, "Test"), none))
-		return refuse_key(judgement, key, NULL);
-	set_member(container, key, json_pack("{sO}", "Test", none));
-	return true;
+	if (json_is_integer(member(container, "StopTimeout")))
+		set_member(judgement->record, "has_stop_timeout", json_true());
+	return settle_network(judgement, container, host) && publish_all(judgement, container, host);
 }
 
 const struct shape docker_container = {
@@ -248,7 +295,12 @@ const struct shape docker_exec = {
 	.rules = RULES({ "Container", .dropped = true }),
 };
 
-const struct shape docker_exec_start = { .plain = "Detach Tty ConsoleSize h w" };
+const struct shape docker_exec_start = {
+	.plain = "Detach Tty ConsoleSize h w",
+	/* dockerode's notes to itself, and what a client has said when it made the exec. */
+	.rules = RULES({ "hijack stdin stdout stderr stream AttachStdin AttachStdout AttachStderr",
+			 .dropped = true }),
+};
 
 const struct shape docker_volume = {
 	.plain = "Name Labels",
@@ -258,14 +310,7 @@ const struct shape docker_volume = {
 
 static const struct shape addressing = { .rules = RULES({ "Driver", .only = "default" }) };
 
-static bool finish_network(struct judgement *judgement, json_t *network)
-{
-	snprintf(judgement->name, sizeof(judgement->name), "%s", text_of(network, "Name"));
-	return true;
-}
-
 const struct shape docker_network = {
-	.finish = finish_network,
 	.plain = "Name Labels CheckDuplicate Attachable",
 	.rules = RULES({ "Driver", .only = "bridge" }, { "EnableIPv4", .dropped = true },
 		       { "IPAM", .shape = &addressing, .dropped = true }),
@@ -273,7 +318,8 @@ const struct shape docker_network = {
 
 static bool finish_connect(struct judgement *judgement, json_t *request)
 {
-	note_member(judgement->filter, text_of(request, "Container"), judgement->name);
+	ask_about(judgement, ABOUT_CONTAINER, text_of(request, "Container"));
+	ask_to_join(judgement, judgement->name, member(member(request, "EndpointConfig"), "Aliases"));
 	return true;
 }
 

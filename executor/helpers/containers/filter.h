@@ -8,6 +8,12 @@
 
 #include "executor/lib/net/http.h"
 #include "executor/lib/service/monitor.h"
+#include "executor/lib/util/json.h"
+
+#define LOOPBACK "127.0.0.1"
+#define WARNING_PREFIX "snug: "
+#define LIBPOD_API "/v4.0.0/libpod"
+#define RUNNING_CONTAINERS LIBPOD_API "/containers/json"
 
 /* What lasts for the run. */
 struct filter {
@@ -15,8 +21,8 @@ struct filter {
 	int root;		/* the sandbox's root directory, in which binds are resolved */
 	json_t *shared;		/* paths that the engine has from the sandbox */
 	json_t *own;		/* paths that are the engine's own */
-	json_t *networks;	/* name: id */
-	json_t *members;	/* a container's id: the set of its named networks */
+	json_t *records;	/* a container's id: its record; see records.c */
+	json_t *ports;		/* "80/tcp": the record of the container that holds it */
 	json_t *bound;		/* the set of sources that containers have been given */
 	json_t *addresses;	/* name: address, for containers on a named network */
 	struct buffer hosts;	/* the same as a hosts file */
@@ -28,12 +34,20 @@ struct filter {
 struct judgement {
 	struct filter *filter;
 	const struct route *route;
+	struct http_head *request;
+	long long began;
 	bool libpod;	   /* podman's API, not docker's */
-	char name[256];	   /* of the container or the network that a docker request is about */
-	char network[256]; /* the named network that it puts a container on */
+	char name[256];	   /* of the container or the network that the request is about */
+	json_t *record;	   /* of the container that it makes */
+	json_t *warnings;  /* for the client that makes it */
+	json_t *questions; /* what the engine is asked before the route decides */
+	struct watched *starting;
+	int status; /* of a refusal */
 	char refusal[1024];
 };
 
+void judgement_begin(struct judgement *judgement, struct filter *filter);
+void judgement_end(struct judgement *judgement);
 __attribute__((format(printf, 2, 3))) bool refuse(struct judgement *judgement, const char *fmt,
 						  ...);
 
@@ -44,6 +58,7 @@ typedef bool rule_check(struct judgement *judgement, json_t *object, const char 
 struct rule {
 	const char *keys;
 	const char *only;	   /* the values that it may have, written as text */
+	const char *each;	   /* the same for each string of an array */
 	const struct shape *shape; /* of an object, or of each object in an array */
 	rule_check *check;
 	bool dropped; /* it is accepted, and has no bearing here */
@@ -67,6 +82,7 @@ struct shape {
 	}
 
 typedef void answer_function(struct judgement *judgement, json_t *answer);
+typedef bool decision(struct judgement *judgement);
 
 enum route_flag {
 	DOCKER = 1 << 0,
@@ -77,6 +93,9 @@ enum route_flag {
 	BUILDS = 1 << 4,
 	MOUNTS = 1 << 5,   /* the engine follows the sources of a container's binds */
 	ANSWERED = 1 << 6, /* the engine never sees it */
+	STARTS = 1 << 7,   /* a container */
+	STOPS = 1 << 8,
+	LISTS_RUNNING = 1 << 9, /* its answer needs to know which containers run */
 };
 
 struct route {
@@ -85,6 +104,7 @@ struct route {
 	unsigned int flags;
 	struct shape query;
 	const struct shape *body; /* NULL unless it has one of JSON */
+	decision *decide;	  /* has the last word, once the questions are answered */
 	answer_function *answer;  /* sees the JSON of a successful response */
 };
 
@@ -103,6 +123,11 @@ void url_encode(struct buffer *out, const char *text);
 /* Adds "?" and the permitted parameters to `out`, if there are any. */
 bool judge_query(struct judgement *judgement, const char *query, struct buffer *out);
 
+/* numbers.c. These are json_loadb and json_dumps, with NO_LIMIT for the largest unsigned number. */
+#define NO_LIMIT (INT64_MAX - 1)
+json_t *read_json(const struct buffer *body, size_t flags, json_error_t *error);
+void write_json(struct buffer *body, const json_t *value);
+
 /* shapes.c */
 bool has_word(const char *words, const char *word);
 /* Null, false, 0, "", or an array or an object of nothing else. */
@@ -112,6 +137,7 @@ const char *text_of(const json_t *object, const char *key);
 void set_member(json_t *object, const char *key, json_t *value);
 /* A zeroed rule if the key has none. */
 const struct rule *find_rule(const struct shape *shape, const char *key);
+bool shape_has(const struct shape *shape, const char *key);
 bool judge_object(struct judgement *judgement, const struct shape *shape, json_t *object);
 /* Refuses `key`, with the reason that its kind of option has. */
 bool refuse_key(struct judgement *judgement, const char *key, const char *value);
@@ -120,7 +146,8 @@ bool refuse_key(struct judgement *judgement, const char *key, const char *value)
 extern const struct shape docker_container, docker_exec, docker_exec_start, docker_volume,
 	docker_network, docker_network_connect, docker_login;
 extern const struct shape libpod_container, libpod_volume, libpod_network, libpod_network_connect;
-rule_check check_health, libpod_check_build_namespaces, libpod_check_build_ids;
+rule_check libpod_check_build_namespaces, libpod_check_build_ids;
+rule_check check_capabilities;
 
 /* binds.c */
 /* The source without links, if a container may have it; or else NULL. The caller frees it. */
@@ -138,14 +165,69 @@ bool names_add(struct judgement *judgement, const char *name);
 bool names_add_all(struct judgement *judgement, json_t *names);
 bool names_add_links(struct judgement *judgement, json_t *links);
 bool names_add_hosts(struct judgement *judgement, json_t *hosts);
-bool judge_port(struct judgement *judgement, const char *address, long outer, long inner);
+/* For a container with a hosts file of its own: adds `hostname`, and resolves "host-gateway". */
+void complete_own_hosts(json_t *settings, const char *key, const char *hostname);
+
+/* ports.c. An `outer` of 0 leaves the choice to the filter. These three add to the new record. */
+bool ports_add(struct judgement *judgement, const char *address, json_int_t outer, json_int_t inner,
+	       const char *protocol);
+/* `inner` is "80" or "80/udp", and so is each key of `exposed`. */
+bool ports_add_named(struct judgement *judgement, const char *address, json_int_t outer,
+		     const char *inner);
+bool ports_add_exposed(struct judgement *judgement, json_t *exposed);
+/* "80/tcp", for the `side` "PrivatePort" or "PublicPort". The caller frees it. */
+char *port_key(const json_t *port, const char *side);
+struct port_relay;
+/* Takes a container's ports, and starts its relays. Call ports_close even if it fails. */
+bool ports_open(struct judgement *judgement, json_t *record, struct port_relay **relays);
+/* Whether nothing listens yet where the container will. */
+bool ports_are_free(struct judgement *judgement, const json_t *record);
+void ports_close(struct filter *filter, const json_t *record, struct port_relay *relays);
 
 /* limits.c. `limits` is the array of a container's ulimits, or NULL. */
 void complete_limits(struct judgement *judgement, json_t *limits);
+rule_check discard_limit;
 
-/* members.c */
-answer_function note_network, note_container, show_networks;
-void note_member(struct filter *filter, const char *container, const char *network);
+/* health.c. Times are in milliseconds, and `age` is the time since the container started. */
+rule_check check_health;
+bool health_is_checked(const json_t *record);
+/* How long to wait before the next check, and how long for its result. */
+long long health_pause(const json_t *record, long long age);
+long long health_patience(const json_t *record, long long age);
+
+/* calls.c. A handler gets the JSON of a 200, or else NULL. By then its call is freed. */
+struct call;
+typedef void call_handler(json_t *answer, void *data);
+/* NULL if the engine cannot be reached. `handler` may be NULL, and is never called at once. */
+struct call *call_engine(const char *method, const char *target, call_handler *handler, void *data);
+void call_cancel(struct call **call);
+enum topic { ABOUT_CONTAINER, ABOUT_IMAGE, ABOUT_NETWORK, ABOUT_RUNNING };
+/* Returns the question: its "topic", "name" and "target", and later its "answer" if it has one. */
+json_t *ask_about(struct judgement *judgement, enum topic topic, const char *name);
+json_t *answer_about(const struct judgement *judgement, enum topic topic);
+const char *name_of(const json_t *container);
+
+/*
+ * records.c. A record has a container's "ports" as docker lists them, its "networks" as docker
+ * shows them, and whether it "shares_names" and "has_stop_timeout". watch.c adds its "name", the
+ * settings of its "check", its "health", and whether it is "watched", "overdue" or "may_restart".
+ */
+json_t *record_of(const struct filter *filter, const json_t *container);
+void join_default_network(struct judgement *judgement);
+/* The request is refused later unless the engine has that network. */
+void ask_to_join(struct judgement *judgement, const char *network, json_t *aliases);
+decision decide_creation, decide_connection;
+answer_function note_container;
+
+/* answers.c */
+answer_function show_container, show_containers, show_network;
+
+/* watch.c */
+void watch_begin(struct filter *filter);
+bool watch_is_busy(void);
+decision decide_start, decide_stop, decide_restart;
+/* Call it with the engine's status for a request, or with 0 if none will come. */
+void watch_outcome(struct judgement *judgement, int status);
 
 /* store.c */
 struct store {

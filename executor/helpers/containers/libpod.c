@@ -48,11 +48,19 @@ static const struct shape named_volume = {
 	.finish = finish_named_volume,
 };
 
+/* podman's client writes "tcp" as nothing, and no range as 0 or 1. */
 static bool finish_port(struct judgement *judgement, json_t *port)
 {
-	return judge_port(judgement, text_of(port, "host_ip"),
-			  (long)json_integer_value(json_object_get(port, "host_port")),
-			  (long)json_integer_value(json_object_get(port, "container_port")));
+	json_int_t outer = number(port, "host_port"), inner = number(port, "container_port");
+	const char *protocol = *text_of(port, "protocol") ? text_of(port, "protocol") : "tcp";
+	json_int_t i = 0;
+
+	do {
+		if (!ports_add(judgement, text_of(port, "host_ip"), outer ? outer + i : 0, inner + i,
+			       protocol))
+			return false;
+	} while (++i < number(port, "range"));
+	return true;
 }
 
 static const struct shape port = {
@@ -65,17 +73,29 @@ static bool finish_endpoint(struct judgement *judgement, json_t *settings)
 	return names_add_all(judgement, json_object_get(settings, "aliases"));
 }
 
+static const struct shape endpoint = { .plain = "aliases", .finish = finish_endpoint };
+
+static bool finish_connect(struct judgement *judgement, json_t *request)
+{
+	ask_about(judgement, ABOUT_CONTAINER, text_of(request, "container"));
+	ask_to_join(judgement, judgement->name, member(request, "aliases"));
+	return finish_endpoint(judgement, request);
+}
+
 const struct shape libpod_network_connect = { .plain = "container aliases",
-					      .finish = finish_endpoint };
+					      .finish = finish_connect };
 
 static bool check_networks(struct judgement *judgement, json_t *container, const char *key)
 {
 	const char *network;
 	json_t *settings;
 
-	json_object_foreach (json_object_get(container, key), network, settings)
-		if (!judge_object(judgement, &libpod_network_connect, settings))
+	json_object_foreach (json_object_get(container, key), network, settings) {
+		if (!judge_object(judgement, &endpoint, settings))
 			return false;
+		if (strcmp(network, "default") != 0)
+			ask_to_join(judgement, network, member(settings, "aliases"));
+	}
 	return true;
 }
 
@@ -85,6 +105,7 @@ static bool give_names(struct judgement *judgement, json_t *container)
 	    !names_add(judgement, text_of(container, "hostname")) ||
 	    !names_add_hosts(judgement, json_object_get(container, "hostadd")))
 		return false;
+	set_member(judgement->record, "shares_names", json_true());
 	json_object_del(container, "hostadd");
 	if (!json_is_array(json_object_get(container, "mounts")))
 		set_member(container, "mounts", json_array());
@@ -94,17 +115,50 @@ static bool give_names(struct judgement *judgement, json_t *container)
 					       "/etc/hosts", "options", "ro")) == 0;
 }
 
-static bool finish_container(struct judgement *judgement, json_t *container)
+static bool settle_network(struct judgement *judgement, json_t *container)
 {
 	json_t *networks = json_object_get(container, "Networks");
 	bool named = json_object_size(networks) > (json_object_get(networks, "default") ? 1 : 0);
+	const char *mode = text_of(json_object_get(container, "netns"), "nsmode");
 
-	complete_limits(judgement, json_object_get(container, "r_limits"));
 	json_object_del(container, "Networks");
-	if (strcmp(text_of(json_object_get(container, "netns"), "nsmode"), "none") == 0)
+	if (strcmp(mode, "none") == 0)
 		return true;
+	if (!named && strcmp(mode, "host") != 0)
+		join_default_network(judgement);
 	set_member(container, "netns", json_pack("{ss}", "nsmode", "host"));
-	return !named || give_names(judgement, container);
+	if (named)
+		return give_names(judgement, container);
+	if (!flag(container, "use_image_hosts"))
+		complete_own_hosts(container, "hostadd", text_of(container, "hostname"));
+	return true;
+}
+
+/* "expose" is {"80": "tcp"}. */
+static bool publish_all(struct judgement *judgement, json_t *container)
+{
+	bool asked = flag(container, "publish_image_ports");
+	json_auto_t *exposed = json_object();
+	json_t *protocol;
+	const char *inner;
+
+	json_object_del(container, "publish_image_ports");
+	if (!asked)
+		return true;
+	json_object_foreach (member(container, "expose"), inner, protocol) {
+		AUTO_FREE char *key = format("%s/%s", inner, text_of(member(container, "expose"), inner));
+
+		set_add(exposed, key);
+	}
+	ask_about(judgement, ABOUT_IMAGE, text_of(container, "image"));
+	return ports_add_exposed(judgement, exposed);
+}
+
+static bool finish_container(struct judgement *judgement, json_t *container)
+{
+	complete_limits(judgement, json_object_get(container, "r_limits"));
+	set_member(judgement->record, "has_stop_timeout", json_true());
+	return settle_network(judgement, container) && publish_all(judgement, container);
 }
 
 static const struct shape private_namespace = {
@@ -136,7 +190,7 @@ const struct shape libpod_container = {
 		"work_dir create_working_dir umask manage_password image_volume_mode volumes_from "
 		"shm_size cap_drop no_new_privileges read_only_filesystem read_write_tmpfs expose "
 		"dns_server dns_search dns_option hostadd use_image_hosts use_image_resolve_conf "
-		"containerCreateCommand",
+		"containerCreateCommand publish_image_ports",
 	.rules = RULES(
 		{ "mounts", .shape = &mount }, { "volumes", .shape = &named_volume },
 		{ "portmappings", .shape = &port, .dropped = true },
@@ -146,6 +200,7 @@ const struct shape libpod_container = {
 		{ "annotations", .shape = &annotations },
 		{ "log_configuration", .shape = &log_settings },
 		{ "r_limits", .shape = &(const struct shape){ .plain = "type soft hard" } },
+		{ "cap_add", .check = check_capabilities }, { "resource_limits", .check = discard_limit },
 		{ "healthconfig", .check = check_health }, { "seccomp_policy", .only = "default" },
 		{ "systemd", .only = "true false", .dropped = true },
 		/* The client's own defaults, which say nothing about this engine. */

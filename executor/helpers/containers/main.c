@@ -10,9 +10,19 @@
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/service/confine.h"
 
+#define JSON_HEADER "Content-Type: application/json\r\n"
+
 static struct service service;
 static struct filter filter;
 static struct store store;
+
+/* A client's connection, and its latest request. */
+struct exchange {
+	struct judgement judgement;
+	struct http_proxy *proxy;
+	struct call *call;
+	size_t answered; /* how many of the judgement's questions are */
+};
 
 /* A client prints the message, and part of it came from the sandbox or from the engine. */
 static void answer_refusal(struct http_proxy *proxy, int status, const char *message)
@@ -26,7 +36,7 @@ static void answer_refusal(struct http_proxy *proxy, int status, const char *mes
 	body = json_pack("{ss ss si}", "cause", "refused by snug", "message", line, "response",
 			 status);
 	text = json_dumps(body, JSON_COMPACT);
-	http_answer(proxy, status, "Content-Type: application/json\r\n", text ? text : "");
+	http_answer(proxy, status, JSON_HEADER, text ? text : "");
 }
 
 /* The first connection starts the engine, so the store is taken before it. */
@@ -47,6 +57,14 @@ static bool engine_has_ended(void)
 	return ended;
 }
 
+static bool store_is_current(struct judgement *judgement)
+{
+	return (store_write_hosts(&store, &filter.hosts) &&
+		store_write_labels(&store, &filter.labels)) ||
+	       refuse(judgement, "cannot write to the container store; make room on the host, or run "
+				 "`snugc engine gc` on this project");
+}
+
 static bool engine_is_ready(struct judgement *judgement)
 {
 	AUTO_FREE char *holder = store_take(&store);
@@ -57,11 +75,8 @@ static bool engine_is_ready(struct judgement *judgement)
 			      "this project's container store is in use by %s; end that run, and "
 			      "try again",
 			      holder);
-	if (!store_write_hosts(&store, &filter.hosts) ||
-	    !store_write_labels(&store, &filter.labels))
-		return refuse(
-			judgement,
-			"cannot write to the container store; make room on the host, or run `snugc engine gc` on this project");
+	if (!store_is_current(judgement))
+		return false;
 	if (!engine_has_ended())
 		return true;
 	words = store_last_words();
@@ -69,58 +84,127 @@ static bool engine_is_ready(struct judgement *judgement)
 		      "the container engine has ended (%s); run `snugc doctor` on the host", words);
 }
 
-static enum http_verdict pass_on(struct http_proxy *proxy, struct judgement *judgement)
+static enum http_verdict decide(struct exchange *exchange)
 {
+	struct judgement *judgement = &exchange->judgement;
 	const struct route *route = judgement->route;
-	bool ready = engine_is_ready(judgement);
 
-	/* Clients do not show why a ping failed, so the reason waits for their next request. */
-	if (ready ? route->flags & ANSWERED : strcmp(route->path, "/_ping") == 0)
-		return http_answer(proxy, 200, "Content-Type: application/json\r\n", "{}");
-	if (!ready)
-		return http_refuse(proxy, 503, "%s", judgement->refusal);
+	if (route->decide && !route->decide(judgement))
+		return http_refuse(exchange->proxy, judgement->status, "%s", judgement->refusal);
+	if (!store_is_current(judgement))
+		return http_refuse(exchange->proxy, 503, "%s", judgement->refusal);
+	if (route->flags & ANSWERED)
+		return http_answer(exchange->proxy, 200, JSON_HEADER, "{}");
 	return route->flags & ATTACHES ? HTTP_HIJACK : HTTP_FORWARD;
+}
+
+static call_handler on_engines_answer;
+
+static enum http_verdict ask_or_decide(struct exchange *exchange)
+{
+	json_t *question = json_array_get(exchange->judgement.questions, exchange->answered);
+
+	if (!question)
+		return decide(exchange);
+	exchange->call = call_engine("GET", text_of(question, "target"), on_engines_answer, exchange);
+	return exchange->call ? HTTP_DEFERRED
+			      : http_refuse(exchange->proxy, 502, "cannot reach the engine: %m");
+}
+
+static void on_engines_answer(json_t *answer, void *data)
+{
+	struct exchange *exchange = data;
+	json_t *question = json_array_get(exchange->judgement.questions, exchange->answered++);
+
+	exchange->call = NULL;
+	json_object_set(question, "answer", answer);
+	http_resume(exchange->proxy, ask_or_decide(exchange));
+}
+
+static enum http_verdict pass_on(struct exchange *exchange)
+{
+	struct judgement *judgement = &exchange->judgement;
+
+	if (engine_is_ready(judgement))
+		return ask_or_decide(exchange);
+	/* Clients do not show why a ping failed, so the reason waits for their next request. */
+	if (strcmp(judgement->route->path, "/_ping") == 0)
+		return http_answer(exchange->proxy, 200, JSON_HEADER, "{}");
+	return http_refuse(exchange->proxy, 503, "%s", judgement->refusal);
+}
+
+static void end_request(struct exchange *exchange)
+{
+	call_cancel(&exchange->call);
+	watch_outcome(&exchange->judgement, 0);
+	judgement_end(&exchange->judgement);
+	exchange->answered = 0;
 }
 
 static enum http_verdict on_request(struct http_proxy *proxy, struct http_head *request, void *data)
 {
-	struct judgement *judgement = data;
+	struct exchange *exchange = data;
+	struct judgement *judgement = &exchange->judgement;
 
-	*judgement = (struct judgement){ .filter = &filter };
+	end_request(exchange);
+	exchange->proxy = proxy;
+	judgement_begin(judgement, &filter);
 	if (!judge_head(judgement, request))
 		return http_refuse(proxy, 403, "%s", judgement->refusal);
-	return judgement->route->flags & UPLOADS ? pass_on(proxy, judgement) : HTTP_COLLECT;
+	return judgement->route->flags & UPLOADS ? pass_on(exchange) : HTTP_COLLECT;
 }
 
 static enum http_verdict on_body(struct http_proxy *proxy, struct http_head *request,
 				 struct buffer *body, void *data)
 {
-	struct judgement *judgement = data;
+	struct exchange *exchange = data;
 
 	(void)request;
-	if (!judge_body(judgement, body))
-		return http_refuse(proxy, 403, "%s", judgement->refusal);
-	return pass_on(proxy, judgement);
+	if (!judge_body(&exchange->judgement, body))
+		return http_refuse(proxy, 403, "%s", exchange->judgement.refusal);
+	return pass_on(exchange);
 }
 
-/* podman leaves this out of its answer to a ping, and docker then cannot parse some options. */
 static void on_response(const struct http_head *request, struct http_head *response, void *data)
 {
+	struct exchange *exchange = data;
+
 	(void)request;
-	(void)data;
+	/* podman leaves this out of its answer to a ping, and docker then cannot parse some options. */
 	http_set_header(response, "OSType", "linux");
+	watch_outcome(&exchange->judgement, response->status);
 }
 
 static bool wants_answer(const struct http_head *response, void *data)
 {
-	const struct judgement *judgement = data;
+	const struct exchange *exchange = data;
 
-	return judgement->route->answer && response->status / 100 == 2;
+	return exchange->judgement.route->answer && response->status / 100 == 2;
+}
+
+/* Libraries do not show the warnings in an answer, so the run itself tells of the first. */
+static void announce_warnings(const struct judgement *judgement)
+{
+	static bool announced;
+	const char *first = json_string_value(json_array_get(judgement->warnings, 0));
+
+	if (first && !announced)
+		warning("in a container, %s", first + strlen(WARNING_PREFIX));
+	announced |= first != NULL;
 }
 
 static void on_answer(struct buffer *body, void *data)
 {
-	pass_answer(data, body);
+	struct exchange *exchange = data;
+
+	pass_answer(&exchange->judgement, body);
+	announce_warnings(&exchange->judgement);
+}
+
+static void on_done(void *data)
+{
+	end_request(data);
+	free(data);
 }
 
 static void on_connection(int fd, void *data)
@@ -132,12 +216,12 @@ static void on_connection(int fd, void *data)
 		.collects = wants_answer,
 		.answer = on_answer,
 		.connect = connect_to_engine,
-		.done = free,
+		.done = on_done,
 		.refusal = answer_refusal,
 	};
 
 	(void)data;
-	http_proxy_start(stream_open(fd), NULL, &policy, allocate(1, sizeof(struct judgement)));
+	http_proxy_start(stream_open(fd), NULL, &policy, allocate(1, sizeof(struct exchange)));
 }
 
 static void learn_engines_view(void)
@@ -192,6 +276,7 @@ static void configure(void)
 	filter.builds = builds;
 	filter.root = open_sandbox_root();
 	learn_engines_view();
+	names_add(&(struct judgement){ .filter = &filter }, text_of(service.plan, "hostname"));
 }
 
 int main(void)
@@ -199,7 +284,11 @@ int main(void)
 	service_open(&service);
 	configure();
 	monitor_start(&service, &engine_monitor);
-	confine(CONFINE_LINKS);
+	/* For the relays of published ports, the parser has the sandbox's network and no other. */
+	if (!text_is(member(service.plan, "network"), "mode", "host"))
+		service_enter_network(&service);
+	confine(CONFINE_LINKS | CONFINE_INET | CONFINE_LISTEN);
+	watch_begin(&filter);
 	loop_accept(service.sockets[SANDBOX_SOCKET], on_connection, NULL);
 	service_serve(&service);
 	store_release(&store);

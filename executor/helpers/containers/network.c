@@ -8,7 +8,6 @@
 
 #include "executor/helpers/containers/filter.h"
 
-#define LOOPBACK "127.0.0.1"
 #define MAX_NAME_BYTES 253
 #define MAX_NAMES 8192
 
@@ -102,17 +101,21 @@ bool names_add_hosts(struct judgement *judgement, json_t *hosts)
 	return true;
 }
 
-bool judge_port(struct judgement *judgement, const char *address, long outer, long inner)
+void complete_own_hosts(json_t *settings, const char *key, const char *hostname)
 {
-	if (*address && !has_word("0.0.0.0 127.0.0.1 :: ::1", address))
-		return refuse(
-			judgement,
-			"publishing on %.80s is refused: containers share the sandbox's network, "
-			"so the address would be ignored; leave it out",
-			address);
-	return outer == inner ||
-	       refuse(judgement,
-		      "mapping port %ld to another is refused: containers share the sandbox's network, "
-		      "so the mapping would be ignored; use %ld:%ld",
-		      inner, inner, inner);
+	json_t *hosts = json_array(), *host;
+
+	FOR_EACH (host, member(settings, key)) {
+		const char *entry = json_is_string(host) ? json_string_value(host) : "";
+		size_t name = strcspn(entry, ":");
+
+		append(hosts, strcmp(entry + name, ":host-gateway") == 0
+				      ? json_sprintf("%.*s:" LOOPBACK, (int)name, entry)
+				      : json_incref(host));
+	}
+	if (is_host_name(hostname))
+		append(hosts, json_sprintf("%s:" LOOPBACK, hostname));
+	set_member(settings, key, hosts);
+	if (json_array_size(hosts) == 0)
+		json_object_del(settings, key);
 }

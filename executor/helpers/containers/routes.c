@@ -43,6 +43,24 @@ static bool check_name(struct judgement *judgement, json_t *query, const char *k
 	return true;
 }
 
+/* To the engine a container is on no network and has no ports, so it would find none by them. */
+static bool check_filters(struct judgement *judgement, json_t *query, const char *key)
+{
+	json_auto_t *filters = json_loads(text_of(query, key), 0, NULL);
+
+	return !(member(filters, "network") || member(filters, "publish")) ||
+	       refuse(judgement, "listing containers by network or port is refused: the engine would "
+				 "find none; use a label, or `network inspect`");
+}
+
+/* The engine puts a colon between an image's name and its tag, which must not make a path. */
+static bool check_tag(struct judgement *judgement, json_t *query, const char *key)
+{
+	return !strpbrk(text_of(query, key), "/:") || refuse_key(judgement, key, text_of(query, key));
+}
+
+static const struct shape nothing = { 0 };
+
 /* `inspect` tries an image's name as that of each kind of object, and goes on only after a 404. */
 static const struct route routes[] = {
 	{ "GET HEAD", "/_ping", .flags = BOTH },
@@ -55,28 +73,33 @@ static const struct route routes[] = {
 	{ "POST", "/auth", DOCKER, .body = &docker_login },
 
 	{ "GET", "/containers/json", BOTH,
-	  PLAIN("all limit last size filters namespace sync external trunc_cmd"),
-	  .answer = show_networks },
+	  .query = { .plain = "all limit last size namespace sync external trunc_cmd",
+		     .rules = RULES({ "filters", .check = check_filters }) },
+	  .answer = show_containers },
 	{ "POST", "/containers/create", DOCKER,
 	  .query = { .plain = "platform", .rules = RULES({ "name", .check = check_name }) },
-	  .body = &docker_container, .answer = note_container },
-	{ "POST", "/containers/create", LIBPOD, .body = &libpod_container },
+	  .body = &docker_container, .decide = decide_creation, .answer = note_container },
+	{ "POST", "/containers/create", LIBPOD, .body = &libpod_container, .decide = decide_creation,
+	  .answer = note_container },
 	{ "POST", "/containers/prune", BOTH, PLAIN("filters") },
-	{ "GET", "/containers/**/json", BOTH, PLAIN("size") },
+	{ "GET", "/containers/**/json", BOTH, PLAIN("size"), .answer = show_container },
+	/* It runs the container's own check, which `exec` could. */
+	{ "GET", "/containers/*/healthcheck", .flags = LIBPOD },
 	{ "GET", "/containers/*/exists", LIBPOD, PLAIN("external") },
 	{ "GET", "/containers/*/logs", BOTH,
 	  PLAIN("follow stdout stderr since until timestamps tail details") },
 	{ "GET", "/containers/**/changes", BOTH, PLAIN("parent diffType difftype") },
 	{ "GET", "/containers/*/export", .flags = BOTH },
-	{ "POST", "/containers/*/start", BOTH | MOUNTS, PLAIN("detachKeys detachkeys recursive") },
-	{ "POST", "/containers/*/restart", BOTH | MOUNTS, PLAIN("t timeout") },
-	{ "POST", "/containers/*/stop", BOTH, PLAIN("t timeout ignore") },
+	{ "POST", "/containers/*/start", BOTH | MOUNTS | STARTS, PLAIN("detachKeys detachkeys recursive"), .decide = decide_start },
+	{ "POST", "/containers/*/restart", BOTH | MOUNTS | STARTS, PLAIN("t timeout"), .decide = decide_restart },
+	{ "POST", "/containers/*/stop", BOTH | STOPS, PLAIN("t timeout ignore"), .decide = decide_stop },
 	{ "POST", "/containers/*/kill", BOTH, PLAIN("signal") },
 	{ "POST", "/containers/*/wait", BOTH,
 	  .query = { .plain = "interval",
 		     .rules = RULES({ "condition", .check = check_condition }) } },
 	{ "POST", "/containers/*/attach", BOTH | ATTACHES | MOUNTS,
-	  PLAIN("stream stdin stdout stderr logs detachKeys detachkeys") },
+	  .query = { .plain = "stream stdin stdout stderr logs detachKeys detachkeys",
+		     .rules = RULES({ "hijack", .dropped = true }) } },
 	{ "POST", "/containers/*/resize", BOTH, PLAIN("h w running") },
 	{ "POST", "/containers/*/rename", BOTH, PLAIN("name") },
 	{ "POST", "/containers/*/shouldrestart", .flags = LIBPOD },
@@ -84,7 +107,13 @@ static const struct route routes[] = {
 	{ "GET HEAD", "/containers/*/archive", BOTH | MOUNTS, PLAIN("path") },
 	{ "PUT", "/containers/*/archive", BOTH | MOUNTS | UPLOADS,
 	  PLAIN("path noOverwriteDirNonDir nooverwritedirnondir copyUIDGID rename") },
-	{ "DELETE", "/containers/*", BOTH, PLAIN("force v volumes link ignore timeout depend") },
+	{ "DELETE", "/containers/*", BOTH | STOPS, PLAIN("force v volumes link ignore timeout depend") },
+	/* It does what `export` and `import` do together. There is no cgroup to pause. */
+	{ "POST", "/commit", BOTH,
+	  .query = { .plain = "container comment author changes format squash",
+		     .rules = RULES({ "repo", .check = check_reference }, { "tag", .check = check_tag },
+				    { "pause stream", .dropped = true }) },
+	  .body = &nothing },
 
 	{ "POST", "/exec/*/start", BOTH | ATTACHES, .body = &docker_exec_start },
 	{ "POST", "/exec/*/resize", BOTH, PLAIN("h w running") },
@@ -137,7 +166,7 @@ static const struct route routes[] = {
 			       .only = "/usr/share/containers/seccomp.json /etc/containers/seccomp.json",
 			       .dropped = true },
 			     { "networkmode", .only = "default host 2", .dropped = true },
-			     { "httpproxy output", .dropped = true },
+			     { "httpproxy output registryconfig", .dropped = true },
 			     { "isolation", .only = "default 1 3", .dropped = true },
 			     { "nsoptions", .check = libpod_check_build_namespaces },
 			     { "idmappingoptions", .check = libpod_check_build_ids }) } },
@@ -154,14 +183,14 @@ static const struct route routes[] = {
 
 	{ "GET", "/networks", DOCKER, PLAIN("filters") },
 	{ "GET", "/networks/json", LIBPOD, PLAIN("filters") },
-	{ "POST", "/networks/create", DOCKER, .body = &docker_network, .answer = note_network },
+	{ "POST", "/networks/create", DOCKER, .body = &docker_network },
 	{ "POST", "/networks/create", LIBPOD, .body = &libpod_network },
 	{ "POST", "/networks/prune", BOTH, PLAIN("filters") },
-	{ "GET", "/networks/**", DOCKER, PLAIN("verbose scope") },
+	{ "GET", "/networks/**", DOCKER | LISTS_RUNNING, PLAIN("verbose scope"), .answer = show_network },
 	{ "GET", "/networks/**/json", .flags = LIBPOD },
 	{ "GET", "/networks/*/exists", .flags = LIBPOD },
-	{ "POST", "/networks/*/connect", DOCKER | ANSWERED, .body = &docker_network_connect },
-	{ "POST", "/networks/*/connect", LIBPOD | ANSWERED, .body = &libpod_network_connect },
+	{ "POST", "/networks/*/connect", DOCKER | ANSWERED, .body = &docker_network_connect, .decide = decide_connection },
+	{ "POST", "/networks/*/connect", LIBPOD | ANSWERED, .body = &libpod_network_connect, .decide = decide_connection },
 	{ "DELETE", "/networks/*", BOTH, PLAIN("force timeout") },
 
 	/* There are none of these, but `inspect` looks here too. */
@@ -177,8 +206,8 @@ void filter_begin(struct filter *filter)
 {
 	filter->shared = json_array();
 	filter->own = json_array();
-	filter->networks = json_object();
-	filter->members = json_object();
+	filter->records = json_object();
+	filter->ports = json_object();
 	filter->bound = json_object();
 	names_begin(filter);
 }
@@ -187,12 +216,32 @@ void filter_end(struct filter *filter)
 {
 	json_decref(filter->shared);
 	json_decref(filter->own);
-	json_decref(filter->networks);
-	json_decref(filter->members);
+	json_decref(filter->records);
+	json_decref(filter->ports);
 	json_decref(filter->bound);
 	json_decref(filter->addresses);
 	buffer_clear(&filter->hosts);
 	buffer_clear(&filter->labels);
+}
+
+void judgement_begin(struct judgement *judgement, struct filter *filter)
+{
+	*judgement = (struct judgement){
+		.filter = filter,
+		.began = loop_now(),
+		.record = json_pack("{s[] s{}}", "ports", "networks"),
+		.warnings = json_array(),
+		.questions = json_array(),
+		.status = 403,
+	};
+}
+
+void judgement_end(struct judgement *judgement)
+{
+	json_decref(judgement->record);
+	json_decref(judgement->warnings);
+	json_decref(judgement->questions);
+	*judgement = (struct judgement){ 0 };
 }
 
 static bool is_name(const char *name, size_t length, bool image)
@@ -234,6 +283,17 @@ static const char *skip_prefix(struct judgement *judgement, const char *path)
 	return path + (judgement->libpod ? strlen("/libpod") : 0);
 }
 
+static const char *why_no_route(const char *last)
+{
+	if (has_word("stats pause unpause update top", last))
+		return "it needs cgroups, which the engine lacks";
+	if (has_word("session grpc", last))
+		return "there is no BuildKit here; set DOCKER_BUILDKIT=0";
+	if (strcmp(last, "disconnect") == 0)
+		return "containers share the sandbox's network, so it would cut nothing off";
+	return "it is not among the requests that snug passes to the engine";
+}
+
 static bool find_route(struct judgement *judgement, const char *method, const char *whole,
 		       struct buffer *out)
 {
@@ -246,12 +306,7 @@ static bool find_route(struct judgement *judgement, const char *method, const ch
 			judgement->route = route;
 			return true;
 		}
-	return refuse(judgement, "%s %.200s is refused: %s", method, path,
-		      has_word("stats pause unpause update top", last)
-			      ? "it needs cgroups, which the engine lacks"
-		      : has_word("session grpc", last)
-			      ? "there is no BuildKit here; set DOCKER_BUILDKIT=0"
-			      : "it is not among the requests that snug passes to the engine");
+	return refuse(judgement, "%s %.200s is refused: %s", method, path, why_no_route(last));
 }
 
 /* Under another content type, the engine would read more parameters from the body. */
@@ -275,6 +330,16 @@ static void rewrite_headers(struct http_head *request, const struct route *route
 	}
 }
 
+static void ask_for_route(struct judgement *judgement)
+{
+	unsigned int flags = judgement->route->flags;
+
+	if (flags & LISTS_RUNNING || (flags & STARTS && watch_is_busy()))
+		ask_about(judgement, ABOUT_RUNNING, "");
+	if (flags & (STARTS | STOPS))
+		ask_about(judgement, ABOUT_CONTAINER, judgement->name);
+}
+
 bool judge_head(struct judgement *judgement, struct http_head *request)
 {
 	size_t length = strcspn(request->target, "?");
@@ -294,46 +359,52 @@ bool judge_head(struct judgement *judgement, struct http_head *request)
 		return false;
 	http_set_target(request, buffer_text(&target));
 	rewrite_headers(request, judgement->route);
+	judgement->request = request;
+	ask_for_route(judgement);
 	return true;
+}
+
+/* dockerode repeats the query in the body, where the engine does not look for it. */
+static void drop_repeated_query(const struct route *route, json_t *object)
+{
+	const char *key;
+	json_t *value;
+	void *next;
+
+	json_object_foreach_safe (object, next, key, value)
+		if (shape_has(&route->query, key) && !shape_has(route->body, key))
+			json_object_del(object, key);
 }
 
 bool judge_body(struct judgement *judgement, struct buffer *body)
 {
-	static const struct shape nothing = { 0 };
 	const struct shape *shape = judgement->route->body;
 	json_auto_t *object = NULL;
-	AUTO_FREE char *text = NULL;
 	json_error_t error;
 
-	object =
-		json_loadb(body->length ? buffer_text(body) : "{}", body->length ? body->length : 2,
-			   JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
+	if (body->length == 0)
+		buffer_add_text(body, "null");
+	object = read_json(body, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &error);
 	if (!object)
 		return refuse(judgement, "the request's body is not JSON with distinct keys: %s",
 			      error.text);
+	if (json_is_null(object))
+		object = json_object();
 	buffer_clear(body);
-	if (!shape)
-		return json_is_null(object) || judge_object(judgement, &nothing, object);
-	if (!judge_object(judgement, shape, object))
+	drop_repeated_query(judgement->route, object);
+	if (!judge_object(judgement, shape ? shape : &nothing, object))
 		return false;
-	text = json_dumps(object, JSON_COMPACT);
-	if (!text)
-		die("out of memory");
-	buffer_add_text(body, text);
+	if (shape)
+		write_json(body, object);
 	return true;
 }
 
 void pass_answer(struct judgement *judgement, struct buffer *body)
 {
-	json_auto_t *answer = json_loadb(buffer_text(body), body->length, 0, NULL);
-	AUTO_FREE char *text = NULL;
+	json_auto_t *answer = read_json(body, JSON_ALLOW_NUL, NULL);
 
 	if (!answer)
 		return;
 	judgement->route->answer(judgement, answer);
-	text = json_dumps(answer, JSON_COMPACT);
-	if (!text)
-		die("out of memory");
-	buffer_clear(body);
-	buffer_add_text(body, text);
+	write_json(body, answer);
 }

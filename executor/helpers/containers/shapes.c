@@ -1,4 +1,5 @@
 /* Compares an object with its shape. The engine folds the case of keys, so only exact ones pass. */
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -22,18 +23,11 @@ static const struct reason {
 	  "a container has namespaces of its own, and the sandbox's network or none" },
 	{ "networkmode nsoptions idmappingoptions",
 	  "a build has namespaces of its own, and the sandbox's network" },
-	{ "Memory MemoryReservation MemorySwap MemorySwappiness KernelMemory NanoCpus CpuShares "
-	  "CpuPeriod CpuQuota CpusetCpus CpusetMems PidsLimit BlkioWeight OomKillDisable "
-	  "CgroupParent BlkioDeviceReadBps BlkioDeviceWriteBps StorageOpt resource_limits "
-	  "cgroup_parent memory memswap cpushares cpuquota cpuperiod cpusetcpus cpusetmems "
-	  "cgroupparent",
+	{ "KernelMemory CgroupParent BlkioDeviceReadBps BlkioDeviceWriteBps StorageOpt cgroup_parent "
+	  "memory memswap cpushares cpuquota cpuperiod cpusetcpus cpusetmems cgroupparent",
 	  "the engine has no cgroups, so a resource limit would be ignored" },
-	{ "PublishAllPorts publish_image_ports",
-	  "containers share the sandbox's network, so their ports are already on localhost" },
 	{ "IPAMConfig IPAddress MacAddress Internal internal static_ips static_mac subnets",
 	  "containers share the sandbox's network, so it would be ignored" },
-	{ "Healthcheck healthconfig",
-	  "the engine has no timers, so a health check would never run" },
 	{ "DriverOpts DriverConfig Driver driver Options",
 	  "drivers and their options could reach the engine's own directories" },
 	{ "version", "there is no BuildKit here; set DOCKER_BUILDKIT=0" },
@@ -122,6 +116,36 @@ static bool judge_choice(struct judgement *judgement, const struct rule *rule, j
 	return (text && has_word(rule->only, text)) || refuse_key(judgement, key, text);
 }
 
+static bool judge_each(struct judgement *judgement, const char *words, json_t *array,
+		       const char *key)
+{
+	json_t *element;
+
+	FOR_EACH (element, array)
+		if (!json_is_string(element) || !has_word(words, json_string_value(element)))
+			return refuse_key(judgement, key, json_string_value(element));
+	return json_is_array(array) || refuse_key(judgement, key, NULL);
+}
+
+/* Each container has these unless it drops them, so to add one back widens nothing. */
+bool check_capabilities(struct judgement *judgement, json_t *settings, const char *key)
+{
+	json_t *added = member(settings, key), *capability;
+
+	FOR_EACH (capability, added) {
+		AUTO_FREE char *name =
+			format("%s", json_is_string(capability) ? json_string_value(capability) : "");
+
+		for (char *c = name; *c; c++)
+			*c = (char)toupper((unsigned char)*c);
+		if (!has_word("CHOWN DAC_OVERRIDE FOWNER FSETID KILL NET_BIND_SERVICE SETFCAP SETGID "
+			      "SETPCAP SETUID SYS_CHROOT",
+			      name + (strncmp(name, "CAP_", 4) == 0 ? 4 : 0)))
+			return refuse_key(judgement, key, name);
+	}
+	return json_is_array(added) || refuse_key(judgement, key, NULL);
+}
+
 static bool judge_nested(struct judgement *judgement, const struct shape *shape, json_t *value)
 {
 	json_t *element;
@@ -143,6 +167,11 @@ const struct rule *find_rule(const struct shape *shape, const char *key)
 	return &none;
 }
 
+bool shape_has(const struct shape *shape, const char *key)
+{
+	return shape && (has_word(shape->plain, key) || find_rule(shape, key)->keys);
+}
+
 static bool judge_member(struct judgement *judgement, const struct shape *shape, json_t *object,
 			 const char *key)
 {
@@ -160,6 +189,8 @@ static bool judge_member(struct judgement *judgement, const struct shape *shape,
 	if (!rule->keys)
 		return refuse_key(judgement, key, NULL);
 	if (rule->only && !judge_choice(judgement, rule, object, key))
+		return false;
+	if (rule->each && !judge_each(judgement, rule->each, value, key))
 		return false;
 	if (rule->shape && !judge_nested(judgement, rule->shape, value))
 		return false;

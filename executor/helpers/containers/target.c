@@ -44,6 +44,9 @@ static bool judge_parameter(struct judgement *judgement, const char *key, const 
 	json_auto_t *object = json_object();
 	bool unset = !*value || (!rule->check && has_word("0 false null [] {}", value));
 
+	/* dockerode repeats the body in the query, where the engine does not look for it. */
+	if (!shape_has(shape, key) && shape_has(judgement->route->body, key))
+		return true;
 	/* Clients spell out options that were not given, but a name may well be "0" or "null". */
 	if (unset && !has_word(shape->plain, key))
 		return true;

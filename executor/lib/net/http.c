@@ -8,7 +8,7 @@
 #include "executor/lib/net/relay.h"
 #include "executor/lib/util/util.h"
 
-enum request_stage { AWAITING_HEAD, COLLECTING, STREAMING, SENT };
+enum request_stage { AWAITING_HEAD, COLLECTING, DEFERRED, STREAMING, SENT };
 enum proxy_state { SERVING, SWITCHING, CLOSING };
 
 /* One exchange at a time: a pipelined request waits, unparsed, until the one before is answered. */
@@ -129,7 +129,8 @@ static void forward_request(struct http_proxy *proxy, enum http_verdict verdict)
 {
 	struct http_head *head = &proxy->request.head;
 
-	if (verdict == HTTP_ANSWERED || verdict == HTTP_COLLECT || proxy->state != SERVING) {
+	if (verdict == HTTP_ANSWERED || verdict == HTTP_COLLECT || verdict == HTTP_DEFERRED ||
+	    proxy->state != SERVING) {
 		begin_closing(proxy);
 		return;
 	}
@@ -163,7 +164,18 @@ static void collect(struct http_proxy *proxy)
 	if (request->head.framing != HTTP_UNFRAMED || request->body.length > 0)
 		request->head.framing = HTTP_SIZED;
 	request->head.length = request->body.length;
-	forward_request(proxy, request->body.overflowed ? HTTP_ANSWERED : verdict);
+	if (verdict == HTTP_DEFERRED && !request->body.overflowed)
+		proxy->stage = DEFERRED;
+	else
+		forward_request(proxy, request->body.overflowed ? HTTP_ANSWERED : verdict);
+}
+
+void http_resume(struct http_proxy *proxy, enum http_verdict verdict)
+{
+	if (verdict == HTTP_DEFERRED)
+		return;
+	forward_request(proxy, verdict);
+	loop_wake(proxy->client->fd, 0);
 }
 
 static void judge(struct http_proxy *proxy)
@@ -213,6 +225,8 @@ static bool step_request(struct http_proxy *proxy)
 	struct stream *client = proxy->client;
 	bool changed = stream_fill(client, STREAM_CHUNK);
 
+	if (proxy->stage == DEFERRED)
+		return changed;
 	if (client->in.length == 0)
 		return (client->ended && pass_client_end(proxy)) || changed;
 	if (proxy->stage == SENT || (proxy->server && proxy->server->out.length > 0))
@@ -314,7 +328,7 @@ static bool step_response(struct http_proxy *proxy)
 	bool changed = stream_flush(server);
 
 	changed |= stream_fill(server, STREAM_CHUNK);
-	if (proxy->stage == AWAITING_HEAD || proxy->stage == COLLECTING)
+	if (proxy->stage == AWAITING_HEAD || proxy->stage == COLLECTING || proxy->stage == DEFERRED)
 		return server->ended || server->in.length > 0 ? begin_closing(proxy) : changed;
 	if (proxy->response.complete)
 		return end_exchange(proxy) || changed;
@@ -344,7 +358,7 @@ static bool is_request_under_way(const struct http_proxy *proxy)
 {
 	const struct stream *client = proxy->client;
 
-	return (proxy->stage != SENT && (client->in.length > 0 || !client->ended)) ||
+	return proxy->stage == DEFERRED || (proxy->stage != SENT && (client->in.length > 0 || !client->ended)) ||
 	       (proxy->server && proxy->server->out.length > 0);
 }
 

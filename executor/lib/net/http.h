@@ -19,6 +19,7 @@ enum http_verdict {
 	HTTP_UPGRADE,  /* forward; once the server says 101, relay raw bytes */
 	HTTP_HIJACK,   /* the same, and also after a 200 that has no framing */
 	HTTP_COLLECT,  /* read the whole body, then ask `body` */
+	HTTP_DEFERRED, /* from `body` only: http_resume will bring the verdict */
 };
 
 /* As http_parse_request and http_write. */
@@ -55,6 +56,9 @@ struct http_policy {
 /* Takes over the streams, with what they have buffered. `server` is NULL if `connect` is set. */
 void http_proxy_start(struct stream *client, struct stream *server,
 		      const struct http_policy *policy, void *data);
+
+/* Do not call it after `done`, which comes if the client leaves meanwhile. */
+void http_resume(struct http_proxy *proxy, enum http_verdict verdict);
 
 /* Answers in the server's place, then closes. `headers` is "" or lines that end in "\r\n". */
 enum http_verdict http_answer(struct http_proxy *proxy, int status, const char *headers,
