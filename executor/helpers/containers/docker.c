@@ -150,7 +150,9 @@ static const struct shape log_settings = {
 
 static const struct shape host_settings = {
 	.plain = "NetworkMode AutoRemove ConsoleSize CapDrop Dns DnsOptions DnsSearch ExtraHosts "
-		 "GroupAdd Init ReadonlyRootfs ShmSize Tmpfs VolumesFrom PublishAllPorts",
+		 "GroupAdd Init ReadonlyRootfs ShmSize Tmpfs VolumesFrom PublishAllPorts "
+		 /* The kernel lets a container only raise it. */
+		 "OomScoreAdj",
 	.rules = RULES({ "Binds", .check = check_binds }, { "Mounts", .shape = &mount },
 		       { "PortBindings", .check = check_ports },
 		       { "CapAdd", .check = check_capabilities },

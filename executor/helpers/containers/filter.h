@@ -95,7 +95,8 @@ enum route_flag {
 	ANSWERED = 1 << 6, /* the engine never sees it */
 	STARTS = 1 << 7,   /* a container */
 	STOPS = 1 << 8,
-	LISTS_RUNNING = 1 << 9, /* its answer needs to know which containers run */
+	WAITS = 1 << 9,
+	LISTS_RUNNING = 1 << 10, /* its answer needs to know which containers run */
 };
 
 struct route {
@@ -221,6 +222,11 @@ answer_function note_container;
 
 /* answers.c */
 answer_function show_container, show_containers, show_network;
+
+/* notices.c */
+void announce_warnings(const struct judgement *judgement);
+void announce_refusal(const struct http_head *request);
+void announce_failed_attach(const struct buffer *body);
 
 /* watch.c */
 void watch_begin(struct filter *filter);

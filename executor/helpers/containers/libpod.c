@@ -162,7 +162,7 @@ static bool finish_container(struct judgement *judgement, json_t *container)
 }
 
 static const struct shape private_namespace = {
-	.rules = RULES({ "nsmode", .only = "default private" }),
+	.rules = RULES({ "nsmode", .only = "default private shareable" }),
 };
 
 static const struct shape network_namespace = {
@@ -175,11 +175,11 @@ static const struct shape id_mappings = {
 
 static const struct shape annotations = {
 	.plain = "io.kubernetes.cri-o.TTY",
-	.rules = RULES({ "io.podman.annotations.cid-file", .dropped = true }),
+	.rules = RULES({ "io.podman.annotations.cid-file io.podman.annotations.label", .dropped = true }),
 };
 
 static const struct shape log_settings = {
-	.rules = RULES({ "driver", .only = "json-file k8s-file none" }),
+	.rules = RULES({ "driver", .only = "json-file k8s-file none" }, { "size", .dropped = true }),
 };
 
 const struct shape libpod_container = {
@@ -190,12 +190,13 @@ const struct shape libpod_container = {
 		"work_dir create_working_dir umask manage_password image_volume_mode volumes_from "
 		"shm_size cap_drop no_new_privileges read_only_filesystem read_write_tmpfs expose "
 		"dns_server dns_search dns_option hostadd use_image_hosts use_image_resolve_conf "
-		"containerCreateCommand publish_image_ports",
+		"containerCreateCommand publish_image_ports oom_score_adj",
 	.rules = RULES(
 		{ "mounts", .shape = &mount }, { "volumes", .shape = &named_volume },
 		{ "portmappings", .shape = &port, .dropped = true },
 		{ "Networks", .check = check_networks }, { "netns", .shape = &network_namespace },
 		{ "pidns utsns ipcns cgroupns", .shape = &private_namespace, .dropped = true },
+{ "selinux_opts", .each = "disable", .dropped = true },
 		{ "idmappings", .shape = &id_mappings, .dropped = true },
 		{ "annotations", .shape = &annotations },
 		{ "log_configuration", .shape = &log_settings },

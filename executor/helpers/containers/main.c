@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/queue.h>
 #include <unistd.h>
 
 #include "executor/helpers/containers/filter.h"
@@ -18,11 +19,15 @@ static struct store store;
 
 /* A client's connection, and its latest request. */
 struct exchange {
+	LIST_ENTRY(exchange) others;
 	struct judgement judgement;
 	struct http_proxy *proxy;
 	struct call *call;
 	size_t answered; /* how many of the judgement's questions are */
+	bool waits;	 /* for a container to end */
 };
+
+static LIST_HEAD(, exchange) exchanges;
 
 /* A client prints the message, and part of it came from the sandbox or from the engine. */
 static void answer_refusal(struct http_proxy *proxy, int status, const char *message)
@@ -84,17 +89,37 @@ static bool engine_is_ready(struct judgement *judgement)
 		      "the container engine has ended (%s); run `snugc doctor` on the host", words);
 }
 
+/* After a failed start, `docker run --rm` waits for an end that the engine would never report. */
+static void end_waits_for(const char *container)
+{
+	struct exchange *each;
+
+	LIST_FOREACH (each, &exchanges, others)
+		if (each->waits && strcmp(each->judgement.name, container) == 0)
+			http_conclude(each->proxy, JSON_HEADER, "{\"StatusCode\":128}");
+}
+
+static enum http_verdict refuse_request(struct exchange *exchange)
+{
+	const struct judgement *judgement = &exchange->judgement;
+
+	if (judgement->route && judgement->route->flags & STARTS)
+		end_waits_for(judgement->name);
+	return http_refuse(exchange->proxy, judgement->status, "%s", judgement->refusal);
+}
+
 static enum http_verdict decide(struct exchange *exchange)
 {
 	struct judgement *judgement = &exchange->judgement;
 	const struct route *route = judgement->route;
 
 	if (route->decide && !route->decide(judgement))
-		return http_refuse(exchange->proxy, judgement->status, "%s", judgement->refusal);
+		return refuse_request(exchange);
 	if (!store_is_current(judgement))
 		return http_refuse(exchange->proxy, 503, "%s", judgement->refusal);
 	if (route->flags & ANSWERED)
 		return http_answer(exchange->proxy, 200, JSON_HEADER, "{}");
+	exchange->waits = route->flags & WAITS && !judgement->libpod;
 	return route->flags & ATTACHES ? HTTP_HIJACK : HTTP_FORWARD;
 }
 
@@ -139,6 +164,7 @@ static void end_request(struct exchange *exchange)
 	watch_outcome(&exchange->judgement, 0);
 	judgement_end(&exchange->judgement);
 	exchange->answered = 0;
+	exchange->waits = false;
 }
 
 static enum http_verdict on_request(struct http_proxy *proxy, struct http_head *request, void *data)
@@ -149,8 +175,10 @@ static enum http_verdict on_request(struct http_proxy *proxy, struct http_head *
 	end_request(exchange);
 	exchange->proxy = proxy;
 	judgement_begin(judgement, &filter);
-	if (!judge_head(judgement, request))
-		return http_refuse(proxy, 403, "%s", judgement->refusal);
+	if (!judge_head(judgement, request)) {
+		announce_refusal(request);
+		return refuse_request(exchange);
+	}
 	return judgement->route->flags & UPLOADS ? pass_on(exchange) : HTTP_COLLECT;
 }
 
@@ -159,9 +187,10 @@ static enum http_verdict on_body(struct http_proxy *proxy, struct http_head *req
 {
 	struct exchange *exchange = data;
 
+	(void)proxy;
 	(void)request;
 	if (!judge_body(&exchange->judgement, body))
-		return http_refuse(proxy, 403, "%s", exchange->judgement.refusal);
+		return refuse_request(exchange);
 	return pass_on(exchange);
 }
 
@@ -178,33 +207,31 @@ static void on_response(const struct http_head *request, struct http_head *respo
 static bool wants_answer(const struct http_head *response, void *data)
 {
 	const struct exchange *exchange = data;
+	const struct route *route = exchange->judgement.route;
 
-	return exchange->judgement.route->answer && response->status / 100 == 2;
-}
-
-/* Libraries do not show the warnings in an answer, so the run itself tells of the first. */
-static void announce_warnings(const struct judgement *judgement)
-{
-	static bool announced;
-	const char *first = json_string_value(json_array_get(judgement->warnings, 0));
-
-	if (first && !announced)
-		warning("in a container, %s", first + strlen(WARNING_PREFIX));
-	announced |= first != NULL;
+	if (route->flags & ATTACHES)
+		return response->status == 409 && response->framing != HTTP_UNFRAMED;
+	return route->answer && response->status / 100 == 2;
 }
 
 static void on_answer(struct buffer *body, void *data)
 {
 	struct exchange *exchange = data;
 
-	pass_answer(&exchange->judgement, body);
+	if (exchange->judgement.route->flags & ATTACHES)
+		announce_failed_attach(body);
+	else
+		pass_answer(&exchange->judgement, body);
 	announce_warnings(&exchange->judgement);
 }
 
 static void on_done(void *data)
 {
-	end_request(data);
-	free(data);
+	struct exchange *exchange = data;
+
+	LIST_REMOVE(exchange, others);
+	end_request(exchange);
+	free(exchange);
 }
 
 static void on_connection(int fd, void *data)
@@ -219,9 +246,11 @@ static void on_connection(int fd, void *data)
 		.done = on_done,
 		.refusal = answer_refusal,
 	};
+	struct exchange *exchange = allocate(1, sizeof(*exchange));
 
 	(void)data;
-	http_proxy_start(stream_open(fd), NULL, &policy, allocate(1, sizeof(struct exchange)));
+	LIST_INSERT_HEAD(&exchanges, exchange, others);
+	http_proxy_start(stream_open(fd), NULL, &policy, exchange);
 }
 
 static void learn_engines_view(void)

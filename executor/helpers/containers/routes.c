@@ -94,7 +94,7 @@ static const struct route routes[] = {
 	{ "POST", "/containers/*/restart", BOTH | MOUNTS | STARTS, PLAIN("t timeout"), .decide = decide_restart },
 	{ "POST", "/containers/*/stop", BOTH | STOPS, PLAIN("t timeout ignore"), .decide = decide_stop },
 	{ "POST", "/containers/*/kill", BOTH, PLAIN("signal") },
-	{ "POST", "/containers/*/wait", BOTH,
+	{ "POST", "/containers/*/wait", BOTH | WAITS,
 	  .query = { .plain = "interval",
 		     .rules = RULES({ "condition", .check = check_condition }) } },
 	{ "POST", "/containers/*/attach", BOTH | ATTACHES | MOUNTS,

@@ -104,6 +104,19 @@ static bool pass_response_on(struct http_proxy *proxy, bool with_head)
 	return pass_on(&proxy->response, http_write, with_head, proxy->client);
 }
 
+void http_conclude(struct http_proxy *proxy, const char *headers, const char *body)
+{
+	if (proxy->state != SERVING || proxy->stage != SENT || proxy->response.complete)
+		return;
+	if (proxy->responding && proxy->response.head.framing == HTTP_CHUNKED) {
+		buffer_add_text(&proxy->response.body, body);
+		proxy->response.complete = true;
+		pass_response_on(proxy, false);
+	}
+	http_answer(proxy, 200, headers, body);
+	loop_wake(proxy->client->fd, 0);
+}
+
 static void await_response(struct http_proxy *proxy)
 {
 	http_parser_clear(&proxy->response);

@@ -60,6 +60,9 @@ void http_proxy_start(struct stream *client, struct stream *server,
 /* Do not call it after `done`, which comes if the client leaves meanwhile. */
 void http_resume(struct http_proxy *proxy, enum http_verdict verdict);
 
+/* Ends a forwarded exchange with a 200, or with `body` as the rest of a chunked response. */
+void http_conclude(struct http_proxy *proxy, const char *headers, const char *body);
+
 /* Answers in the server's place, then closes. `headers` is "" or lines that end in "\r\n". */
 enum http_verdict http_answer(struct http_proxy *proxy, int status, const char *headers,
 			      const char *body);

@@ -1,0 +1,36 @@
+/* What a client would not show its user, the run says itself, on its own stderr. */
+#include <string.h>
+
+#include "executor/helpers/containers/filter.h"
+
+/* Libraries drop the warnings in an answer. The command-line clients print all of them. */
+void announce_warnings(const struct judgement *judgement)
+{
+	static bool announced;
+	const char *first = json_string_value(json_array_get(judgement->warnings, 0));
+
+	if (!first || announced)
+		return;
+	announced = true;
+	warning("in a container, %s", first + strlen(WARNING_PREFIX));
+}
+
+/* `docker stats` prints dashes for a refusal, and ends with 0. */
+void announce_refusal(const struct http_head *request)
+{
+	static bool announced;
+
+	if (!strstr(request->target, "/stats?") || announced)
+		return;
+	announced = true;
+	warning("`stats` has no figures: the engine has no cgroups");
+}
+
+/* Of a failed attach, docker prints only the status. */
+void announce_failed_attach(const struct buffer *body)
+{
+	json_auto_t *answer = read_json(body, 0, NULL);
+
+	if (*text_of(answer, "message"))
+		warning("%.500s", text_of(answer, "message"));
+}
