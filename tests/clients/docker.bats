@@ -26,7 +26,7 @@ load clients
 		docker stop web
 		docker wait web
 		docker inspect -f "{{.State.Status}}" web
-		docker events --since 1h --until -1s --filter container=web --filter event=start --format "{{.Action}}"
+		docker events --since 1h --until -2s --filter container=web --filter event=start --format "{{.Action}}"
 		docker rm web
 		docker network rm own
 		docker volume rm data

@@ -66,7 +66,7 @@ test("an image is built from a Dockerfile", async () => {
 });
 
 test("a compose file is brought up", async () => {
-  const web = { image: "box", command: "httpd -f -h /www", volumes: ["./www:/www"], ports: ["8080:80"] };
+  const web = { image: "box", command: "httpd -f -h /www", volumes: ["./www:/www"], ports: ["8080:80"], init: true };
   writeFileSync("compose.yaml", JSON.stringify({ services: { web } }));
   const environment = await new DockerComposeEnvironment(".", "compose.yaml").up();
   assert.equal(await pageOf(environment.getContainer("web-1"), 80), "page\n");

@@ -133,6 +133,22 @@ inside() {
 	assert_output 'hello from 127.0.0.1 8000'
 }
 
+@test "a published port is in the sandbox's network, and leads to none of the host's" {
+	local script='docker run -d --init -p 8081:8000 box sleep 99 >/dev/null
+		grep -c ":1F91 " /proc/net/tcp
+		curl -s localhost:8081 || echo "no answer"'
+
+	need curl
+	run world host curl -s localhost:8000
+	assert_contains hello
+	run with_box "$script"
+	assert_output $'1\nno answer'
+
+	ENGINE=(-p '@podman-socket,@net-host')
+	run inside "$script"
+	assert_contains '8000/tcp is already allocated to another program'
+}
+
 @test "in the host's network, a container is kept from the host's abstract sockets" {
 	snugc doctor --json | jq -e '.checks[] | select(.name == "landlock").status == "ok"' ||
 		skip "needs Linux 6.12"

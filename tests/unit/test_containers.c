@@ -8,11 +8,22 @@
 #define CREATE "/v1.41/containers/create"
 #define LIBPOD_CREATE "/v4.3.1/libpod/containers/create"
 
-/* "TARGET BODY" as the engine would get them, or "refused: WHY"; then the hosts and the labels. */
+static char *describe(const struct judgement *judgement, const struct buffer *body)
+{
+	json_auto_t *notes =
+		json_pack("[OOO]", judgement->record, judgement->warnings, judgement->questions);
+	AUTO_FREE char *text = json_dumps(notes, JSON_COMPACT);
+
+	return format("%s %s\n%s%s%s", judgement->request->target, buffer_text(body),
+		      buffer_text(&judgement->filter->hosts),
+		      buffer_text(&judgement->filter->labels), text);
+}
+
+/* "refused: WHY", or "TARGET BODY" for the engine, the hosts, the labels and the filter's notes. */
 static char *outcome(const char *method, const char *target, const char *text)
 {
 	struct filter filter = { .builds = true, .root = -1, .hosts_path = "/own/hosts" };
-	struct judgement judgement = { .filter = &filter };
+	struct judgement judgement;
 	struct http_head request = { .method = method };
 	AUTO_BUFFER struct buffer body = { 0 };
 	char *result;
@@ -27,10 +38,11 @@ static char *outcome(const char *method, const char *target, const char *text)
 	/* The cases are written with ' for ". */
 	for (const char *c = text; *c; c++)
 		buffer_add(&body, *c == '\'' ? "\"" : c, 1);
+	judgement_begin(&judgement, &filter);
 	result = judge_head(&judgement, &request) && judge_body(&judgement, &body)
-			 ? format("%s %s\n%s%s", request.target, buffer_text(&body),
-				  buffer_text(&filter.hosts), buffer_text(&filter.labels))
+			 ? describe(&judgement, &body)
 			 : format("refused: %s", judgement.refusal);
+	judgement_end(&judgement);
 	for (char *quote; (quote = strchr(result, '"'));)
 		*quote = '\'';
 	http_head_clear(&request);
@@ -133,9 +145,11 @@ TEST(libpod_options_that_widen_are_refused)
 
 TEST(what_would_be_ignored_is_refused)
 {
-	CU_ASSERT(host_setting("'Memory':0", "'Memory':1000000"));
-	CU_ASSERT(host_setting("'PortBindings':{'80/tcp':[{'HostPort':'80'}]}",
-			       "'PortBindings':{'80/tcp':[{'HostPort':''}]}"));
+	CU_ASSERT(host_setting("'PortBindings':{'53/udp':[{'HostPort':'53'}]}",
+			       "'PortBindings':{'53/udp':[{'HostPort':'54'}]}"));
+	CU_ASSERT(refuses("POST", "/networks/a/disconnect", "{'Container':'b'}"));
+	CU_ASSERT(!refuses("GET", "/containers/json?filters={\"label\":[\"a\"]}", ""));
+	CU_ASSERT(refuses("GET", "/containers/json?filters={\"network\":[\"a\"]}", ""));
 	CU_ASSERT(tells_apart("/networks/create", "{'Name':'a','Internal':%s}", "false", "true"));
 	CU_ASSERT(parameter("/build?memory=", "0", "1000000"));
 	CU_ASSERT(refuses("GET", "/libpod/containers/a/top", ""));
@@ -227,14 +241,91 @@ TEST(a_build_is_not_offered_the_network_that_was_refused)
 	CU_ASSERT_PTR_NOT_NULL(strstr(result, "and the sandbox's network; leave it out"));
 }
 
-TEST(a_health_check_can_only_be_turned_off)
+TEST(a_health_check_keeps_its_words)
 {
-	CU_ASSERT(tells_apart(CREATE, "{'Healthcheck':{'Test':%s,'Interval':null}}", "['NONE']",
-			      "['CMD','true']"));
+	CU_ASSERT(gives("POST", CREATE, "{'Healthcheck':{'Test':['CMD','a','b']}}",
+			"{'Test':['CMD','a','b']}"));
+	CU_ASSERT(gives("POST", CREATE, "{'Healthcheck':{'Test':['CMD','a b','$c\\u0027']}}",
+			"['CMD-SHELL','exec 'a b' '$c'\\\\'''']"));
 	CU_ASSERT(tells_apart(CREATE, "{'Healthcheck':{'Interval':%s}}", "0", "5"));
+	CU_ASSERT(tells_apart(CREATE, "{'Healthcheck':{'Test':[%s]}}", "'NONE'", "1"));
+	CU_ASSERT(libpod_setting("'healthconfig':{'Test':['NONE']}",
+				 "'healthconfig':{'Test':['NONE'],'test':['a']}"));
+}
+
+TEST(a_health_check_is_timed_as_docker_does)
+{
+	json_auto_t *record =
+		json_pack("{ss s{sI sI}}", "health", "starting", "check", "StartPeriod",
+			  (json_int_t)60e9, "Timeout", (json_int_t)1e9);
+
+	CU_ASSERT_EQUAL(health_pause(record, 0), 5000);
+	CU_ASSERT_EQUAL(health_pause(record, 60000), 30000);
+	CU_ASSERT_EQUAL(health_patience(record, 50000), 10000 + 3 * 1000 + 2 * 30000);
+	set_member(record, "health", json_string("healthy"));
+	CU_ASSERT_EQUAL(health_pause(record, 0), 30000);
+}
+
+TEST(only_a_capability_that_containers_have_can_be_added)
+{
+	CU_ASSERT(host_setting("'CapAdd':['chown','CAP_SETUID']",
+			       "'CapAdd':['chown','CAP_SYS_ADMIN']"));
+	CU_ASSERT(host_setting("'CapAdd':['KILL']", "'CapAdd':['KILL,NET_ADMIN']"));
+	CU_ASSERT(libpod_setting("'cap_add':['KILL']", "'cap_add':'all'"));
+}
+
+TEST(a_published_port_is_the_filters_affair)
+{
+	const char *any = "{'HostConfig':{'PortBindings':{'80/tcp':[{'HostPort':'0'}]}}}";
+
+	CU_ASSERT(gives("POST", CREATE, any, " {'HostConfig':{'NetworkMode':'host'}}"));
+	CU_ASSERT(gives("POST", CREATE, any, "'PrivatePort':80,'PublicPort':80"));
 	CU_ASSERT(gives("POST", LIBPOD_CREATE,
-			"{'healthconfig':{'Test':['NONE'],'Retries':3,'test':['CMD','true']}}",
-			"'healthconfig':{'Test':['NONE']}"));
+			"{'portmappings':[{'host_port':90,'container_port':80,'range':2}]}",
+			"'PrivatePort':81,'PublicPort':91"));
+	CU_ASSERT(tells_apart(CREATE,
+			      "{'HostConfig':{'PortBindings':{'80/tcp':[{'HostIp':'%s'}]}}}",
+			      "127.0.0.1", "10.0.0.1"));
+	CU_ASSERT(libpod_setting("'portmappings':[{'container_port':65535}]",
+				 "'portmappings':[{'container_port':65535,'range':2}]"));
+}
+
+TEST(a_limit_that_needs_cgroups_is_dropped_with_a_warning)
+{
+	const char *body = "{'HostConfig':{'Memory':1000000,'PidsLimit':-1}}";
+
+	CU_ASSERT(gives("POST", CREATE, body, " {'HostConfig':{'NetworkMode':'host'}}"));
+	CU_ASSERT(gives("POST", CREATE, body,
+			"['snug: the limit Memory is not enforced: the engine has no cgroups']"));
+}
+
+TEST(no_limit_is_a_number_like_any_other)
+{
+	CU_ASSERT(gives(
+		"POST", LIBPOD_CREATE,
+		"{'name':'\\'9223372036854775806','r_limits':[{'type':'as','hard':18446744073709551615}]}",
+		"'\\'9223372036854775806','r_limits':[{'type':'as','hard':18446744073709551615}"));
+}
+
+TEST(what_dockerode_says_twice_is_judged_once)
+{
+	CU_ASSERT(gives("POST", CREATE "?Image=a&name=b&HostConfig={\"Privileged\":true}",
+			"{'Image':'a','name':'c'}",
+			"/create?name=b {'Image':'a','HostConfig':{'NetworkMode':'host'}}"));
+	CU_ASSERT(tells_apart("/containers/a/stop?t=1", "{'%s':1}", "t", "Privileged"));
+	CU_ASSERT(parameter(CREATE "?", "Cmd=a", "Privileged=true"));
+}
+
+TEST(a_commit_names_an_image_and_no_path)
+{
+	CU_ASSERT(parameter("/commit?container=a&", "repo=b", "repo=dir:/own"));
+	CU_ASSERT(parameter("/commit?container=a&repo=dir&", "tag=1", "tag=/own"));
+}
+
+TEST(a_name_stays_within_the_filters_question)
+{
+	CU_ASSERT(gives("POST", "/networks/n/connect", "{'Container':'a/../b?c d'}",
+			"'target':'/containers/a%2F..%2Fb%3Fc%20d/json'"));
 }
 
 TEST(the_file_for_a_containers_id_is_the_clients_affair)

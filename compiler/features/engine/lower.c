@@ -178,8 +178,10 @@ void lower_engine_client(struct compiler *c)
 	add_client_variable(c, "CONTAINER_HOST", "unix://" CLIENT "/docker.sock", from);
 	add_client_variable(c, "DOCKER_BUILDKIT", "0", from);
 	add_client_variable(c, "DOCKER_HOST", "unix://" CLIENT "/docker.sock", from);
-	/* Testcontainers would give a container the engine's socket, to clean up. The run's end does. */
-	variable_add(c, "TESTCONTAINERS_RYUK_DISABLED", json_pack("{ss}", "value", "true"), from, true);
+	/* Testcontainers would give a container the engine's socket, to clean up. The run's end
+	 * does. */
+	variable_add(c, "TESTCONTAINERS_RYUK_DISABLED", json_pack("{ss}", "value", "true"), from,
+		     true);
 	if (!setting_with(c, "network", "host"))
 		open_low_ports(c, from);
 }

@@ -48,7 +48,8 @@ static json_t *network_names_of(const json_t *record)
 void show_container(struct judgement *judgement, json_t *container)
 {
 	json_t *record = record_of(judgement->filter, container);
-	json_t *settings = member(container, "NetworkSettings"), *state = member(container, "State");
+	json_t *settings = member(container, "NetworkSettings"),
+	       *state = member(container, "State");
 
 	if (!record)
 		return;

@@ -218,7 +218,8 @@ static bool is_asked_about(const struct judgement *judgement, const char *networ
 	json_t *question;
 
 	FOR_EACH (question, judgement->questions)
-		if (text_is(question, "name", network))
+		if (number(question, "topic") == ABOUT_NETWORK &&
+		    text_is(question, "name", network))
 			return true;
 	return false;
 }
@@ -272,7 +273,8 @@ static bool finish_container(struct judgement *judgement, json_t *container)
 	complete_limits(judgement, json_object_get(host, "Ulimits"));
 	if (json_is_integer(member(container, "StopTimeout")))
 		set_member(judgement->record, "has_stop_timeout", json_true());
-	return settle_network(judgement, container, host) && publish_all(judgement, container, host);
+	return settle_network(judgement, container, host) &&
+	       publish_all(judgement, container, host);
 }
 
 const struct shape docker_container = {
@@ -321,7 +323,8 @@ const struct shape docker_network = {
 static bool finish_connect(struct judgement *judgement, json_t *request)
 {
 	ask_about(judgement, ABOUT_CONTAINER, text_of(request, "Container"));
-	ask_to_join(judgement, judgement->name, member(member(request, "EndpointConfig"), "Aliases"));
+	ask_to_join(judgement, judgement->name,
+		    member(member(request, "EndpointConfig"), "Aliases"));
 	return true;
 }
 

@@ -227,6 +227,7 @@ answer_function show_container, show_containers, show_network;
 void announce_warnings(const struct judgement *judgement);
 void announce_refusal(const struct http_head *request);
 void announce_failed_attach(const struct buffer *body);
+rule_check check_until;
 
 /* watch.c */
 void watch_begin(struct filter *filter);

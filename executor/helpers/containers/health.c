@@ -48,8 +48,9 @@ static void keep_words_whole(json_t *health)
 		add_quoted(&line, json_string_value(word));
 	}
 	if (needs_quotes)
-		set_member(health, "Test",
-			   json_pack("[so]", "CMD-SHELL", json_sprintf("exec%s", buffer_text(&line))));
+		set_member(
+			health, "Test",
+			json_pack("[so]", "CMD-SHELL", json_sprintf("exec%s", buffer_text(&line))));
 }
 
 static bool is_command(json_t *test)
@@ -65,9 +66,10 @@ static bool is_command(json_t *test)
 static bool finish_health(struct judgement *judgement, json_t *health)
 {
 	if (!is_command(member(health, "Test")))
-		return refuse(judgement,
-			      "a health check without a command is refused: the engine would ignore "
-			      "its settings; give the command too");
+		return refuse(
+			judgement,
+			"a health check without a command is refused: the engine would ignore "
+			"its settings; give the command too");
 	json_object_set(judgement->record, "StartInterval", member(health, "StartInterval"));
 	if (!judgement->libpod)
 		keep_words_whole(health);
@@ -97,7 +99,8 @@ static long long milliseconds(const json_t *settings, const char *key, long long
 
 bool health_is_checked(const json_t *record)
 {
-	const char *kind = json_string_value(json_array_get(member(member(record, "check"), "Test"), 0));
+	const char *kind =
+		json_string_value(json_array_get(member(member(record, "check"), "Test"), 0));
 
 	return kind && strcasecmp(kind, "NONE") != 0;
 }

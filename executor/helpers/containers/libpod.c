@@ -56,8 +56,8 @@ static bool finish_port(struct judgement *judgement, json_t *port)
 	json_int_t i = 0;
 
 	do {
-		if (!ports_add(judgement, text_of(port, "host_ip"), outer ? outer + i : 0, inner + i,
-			       protocol))
+		if (!ports_add(judgement, text_of(port, "host_ip"), outer ? outer + i : 0,
+			       inner + i, protocol))
 			return false;
 	} while (++i < number(port, "range"));
 	return true;
@@ -146,7 +146,8 @@ static bool publish_all(struct judgement *judgement, json_t *container)
 	if (!asked)
 		return true;
 	json_object_foreach (member(container, "expose"), inner, protocol) {
-		AUTO_FREE char *key = format("%s/%s", inner, text_of(member(container, "expose"), inner));
+		AUTO_FREE char *key =
+			format("%s/%s", inner, text_of(member(container, "expose"), inner));
 
 		set_add(exposed, key);
 	}
@@ -175,11 +176,13 @@ static const struct shape id_mappings = {
 
 static const struct shape annotations = {
 	.plain = "io.kubernetes.cri-o.TTY",
-	.rules = RULES({ "io.podman.annotations.cid-file io.podman.annotations.label", .dropped = true }),
+	.rules = RULES(
+		{ "io.podman.annotations.cid-file io.podman.annotations.label", .dropped = true }),
 };
 
 static const struct shape log_settings = {
-	.rules = RULES({ "driver", .only = "json-file k8s-file none" }, { "size", .dropped = true }),
+	.rules =
+		RULES({ "driver", .only = "json-file k8s-file none" }, { "size", .dropped = true }),
 };
 
 const struct shape libpod_container = {
@@ -196,12 +199,13 @@ const struct shape libpod_container = {
 		{ "portmappings", .shape = &port, .dropped = true },
 		{ "Networks", .check = check_networks }, { "netns", .shape = &network_namespace },
 		{ "pidns utsns ipcns cgroupns", .shape = &private_namespace, .dropped = true },
-{ "selinux_opts", .each = "disable", .dropped = true },
+		{ "selinux_opts", .each = "disable", .dropped = true },
 		{ "idmappings", .shape = &id_mappings, .dropped = true },
 		{ "annotations", .shape = &annotations },
 		{ "log_configuration", .shape = &log_settings },
 		{ "r_limits", .shape = &(const struct shape){ .plain = "type soft hard" } },
-		{ "cap_add", .check = check_capabilities }, { "resource_limits", .check = discard_limit },
+		{ "cap_add", .check = check_capabilities },
+		{ "resource_limits", .check = discard_limit },
 		{ "healthconfig", .check = check_health }, { "seccomp_policy", .only = "default" },
 		{ "systemd", .only = "true false", .dropped = true },
 		/* The client's own defaults, which say nothing about this engine. */

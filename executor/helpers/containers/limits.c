@@ -8,13 +8,20 @@ static const struct resource {
 	const char *name;
 	unsigned int number;
 } resources[] = {
-	{ "nofile", RLIMIT_NOFILE },	     { "nproc", RLIMIT_NPROC },
-	{ "core", RLIMIT_CORE },	     { "cpu", RLIMIT_CPU },
-	{ "data", RLIMIT_DATA },	     { "fsize", RLIMIT_FSIZE },
-	{ "locks", RLIMIT_LOCKS },	     { "memlock", RLIMIT_MEMLOCK },
-	{ "msgqueue", RLIMIT_MSGQUEUE },     { "nice", RLIMIT_NICE },
-	{ "rss", RLIMIT_RSS },		     { "rtprio", RLIMIT_RTPRIO },
-	{ "rttime", RLIMIT_RTTIME },	     { "stack", RLIMIT_STACK },
+	{ "nofile", RLIMIT_NOFILE },
+	{ "nproc", RLIMIT_NPROC },
+	{ "core", RLIMIT_CORE },
+	{ "cpu", RLIMIT_CPU },
+	{ "data", RLIMIT_DATA },
+	{ "fsize", RLIMIT_FSIZE },
+	{ "locks", RLIMIT_LOCKS },
+	{ "memlock", RLIMIT_MEMLOCK },
+	{ "msgqueue", RLIMIT_MSGQUEUE },
+	{ "nice", RLIMIT_NICE },
+	{ "rss", RLIMIT_RSS },
+	{ "rtprio", RLIMIT_RTPRIO },
+	{ "rttime", RLIMIT_RTTIME },
+	{ "stack", RLIMIT_STACK },
 	{ "sigpending", RLIMIT_SIGPENDING },
 };
 
@@ -69,7 +76,8 @@ static bool fit_limit(struct judgement *judgement, json_t *limits, const struct 
 		lower_to(limit, keys->soft, ceiling);
 		if (lower_to(limit, keys->hard, ceiling))
 			append(judgement->warnings,
-			       json_sprintf(WARNING_PREFIX "the ulimit %s is %" JSON_INTEGER_FORMAT
+			       json_sprintf(WARNING_PREFIX
+					    "the ulimit %s is %" JSON_INTEGER_FORMAT
 					    ", the most that this run has; raise it on the host",
 					    resource->name, ceiling));
 	}
@@ -103,7 +111,8 @@ bool discard_limit(struct judgement *judgement, json_t *settings, const char *ke
 
 	if (!is_empty(value) && json_integer_value(value) != -1)
 		append(judgement->warnings,
-		       json_sprintf(WARNING_PREFIX "the limit %s is not enforced: the engine has no cgroups",
+		       json_sprintf(WARNING_PREFIX
+				    "the limit %s is not enforced: the engine has no cgroups",
 				    key));
 	return json_object_del(settings, key) == 0;
 }

@@ -66,8 +66,9 @@ static bool store_is_current(struct judgement *judgement)
 {
 	return (store_write_hosts(&store, &filter.hosts) &&
 		store_write_labels(&store, &filter.labels)) ||
-	       refuse(judgement, "cannot write to the container store; make room on the host, or run "
-				 "`snugc engine gc` on this project");
+	       refuse(judgement,
+		      "cannot write to the container store; make room on the host, or run "
+		      "`snugc engine gc` on this project");
 }
 
 static bool engine_is_ready(struct judgement *judgement)
@@ -94,9 +95,9 @@ static void end_waits_for(const char *container)
 {
 	struct exchange *each;
 
-	LIST_FOREACH (each, &exchanges, others)
-		if (each->waits && strcmp(each->judgement.name, container) == 0)
-			http_conclude(each->proxy, JSON_HEADER, "{\"StatusCode\":128}");
+	LIST_FOREACH(each, &exchanges, others)
+	if (each->waits && strcmp(each->judgement.name, container) == 0)
+		http_conclude(each->proxy, JSON_HEADER, "{\"StatusCode\":128}");
 }
 
 static enum http_verdict refuse_request(struct exchange *exchange)
@@ -131,7 +132,8 @@ static enum http_verdict ask_or_decide(struct exchange *exchange)
 
 	if (!question)
 		return decide(exchange);
-	exchange->call = call_engine("GET", text_of(question, "target"), on_engines_answer, exchange);
+	exchange->call =
+		call_engine("GET", text_of(question, "target"), on_engines_answer, exchange);
 	return exchange->call ? HTTP_DEFERRED
 			      : http_refuse(exchange->proxy, 502, "cannot reach the engine: %m");
 }
@@ -199,7 +201,8 @@ static void on_response(const struct http_head *request, struct http_head *respo
 	struct exchange *exchange = data;
 
 	(void)request;
-	/* podman leaves this out of its answer to a ping, and docker then cannot parse some options. */
+	/* podman leaves this out of its answer to a ping, and docker then cannot parse some
+	 * options. */
 	http_set_header(response, "OSType", "linux");
 	watch_outcome(&exchange->judgement, response->status);
 }

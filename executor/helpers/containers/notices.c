@@ -1,5 +1,7 @@
 /* What a client would not show its user, the run says itself, on its own stderr. */
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "executor/helpers/containers/filter.h"
 
@@ -24,6 +26,20 @@ void announce_refusal(const struct http_head *request)
 		return;
 	announced = true;
 	warning("`stats` has no figures: the engine has no cgroups");
+}
+
+/* podman 4.3 stops reading its events at that time, and so before it has read any. */
+bool check_until(struct judgement *judgement, json_t *query, const char *key)
+{
+	static bool announced;
+	char *end;
+	double until = strtod(text_of(query, key), &end);
+
+	if (!judgement->libpod && !*end && until < (double)(time(NULL) + 1) && !announced) {
+		announced = true;
+		warning("`events --until` may miss events if that time has passed; use --until -2s");
+	}
+	return true;
 }
 
 /* Of a failed attach, docker prints only the status. */

@@ -39,8 +39,9 @@ bool ports_add(struct judgement *judgement, const char *address, json_int_t oute
 			      (int)inner, (int)inner, (int)inner);
 	if (json_array_size(ports) >= MAX_PORTS)
 		return refuse(judgement, "a container can publish at most 16,384 ports");
-	append(ports, json_pack("{ss sI sI ss}", "IP", *address ? address : "0.0.0.0", "PrivatePort",
-				inner, "PublicPort", outer ? outer : inner, "Type", protocol));
+	append(ports,
+	       json_pack("{ss sI sI ss}", "IP", *address ? address : "0.0.0.0", "PrivatePort",
+			 inner, "PublicPort", outer ? outer : inner, "Type", protocol));
 	return true;
 }
 
@@ -96,7 +97,8 @@ static int bind_port(const char *address, json_int_t port, int type)
 
 	if (fd < 0)
 		return -1;
-	if ((type == SOCK_STREAM && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)) < 0) ||
+	if ((type == SOCK_STREAM &&
+	     setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)) < 0) ||
 	    (at.ss_family == AF_INET6 &&
 	     setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &on, sizeof(on)) < 0) ||
 	    bind(fd, (const struct sockaddr *)&at, sizeof(at)) < 0)
@@ -140,10 +142,11 @@ static bool open_relay(struct judgement *judgement, const json_t *port, struct p
 
 static bool refuse_taken(struct judgement *judgement, const char *port, const char *holder)
 {
-	return refuse(judgement,
-		      "port %s is already allocated to %.200s: containers share the sandbox's ports, "
-		      "those inside them too; stop that, or have this one use another",
-		      port, holder);
+	return refuse(
+		judgement,
+		"port %s is already allocated to %.200s: containers share the sandbox's ports, "
+		"those inside them too; stop that, or have this one use another",
+		port, holder);
 }
 
 static bool take_port(struct judgement *judgement, json_t *record, const json_t *port,

@@ -54,8 +54,8 @@ void note_container(struct judgement *judgement, json_t *answer)
 
 static json_t *join(json_t *record, const char *network, const char *id, json_t *aliases)
 {
-	json_t *membership = json_pack("{ss ss s[]}", "NetworkID", id, "IPAddress", LOOPBACK,
-				       "Aliases");
+	json_t *membership =
+		json_pack("{ss ss s[]}", "NetworkID", id, "IPAddress", LOOPBACK, "Aliases");
 
 	json_array_extend(member(membership, "Aliases"), aliases);
 	set_member(member(record, "networks"), network, membership);
@@ -97,10 +97,20 @@ static bool join_networks(struct judgement *judgement, json_t *record, const cha
 /* It refuses with no 404, which docker would take for a missing image. */
 bool decide_creation(struct judgement *judgement)
 {
-	return join_networks(judgement, judgement->record, NULL) &&
-	       ports_add_exposed(judgement,
-				 member(member(answer_about(judgement, ABOUT_IMAGE), "Config"),
-					"ExposedPorts"));
+	json_t *image = member(answer_about(judgement, ABOUT_IMAGE), "Config");
+	json_t *record = judgement->record;
+
+	if (!join_networks(judgement, record, NULL) ||
+	    !ports_add_exposed(judgement, member(image, "ExposedPorts")))
+		return false;
+	if (json_object_size(member(record, "networks")) == 0 &&
+	    json_array_size(member(record, "ports")) > 0) {
+		json_array_clear(member(record, "ports"));
+		append(judgement->warnings,
+		       json_string(WARNING_PREFIX
+				   "no port is published with --network host or none"));
+	}
+	return true;
 }
 
 bool decide_connection(struct judgement *judgement)

@@ -49,14 +49,16 @@ static bool check_filters(struct judgement *judgement, json_t *query, const char
 	json_auto_t *filters = json_loads(text_of(query, key), 0, NULL);
 
 	return !(member(filters, "network") || member(filters, "publish")) ||
-	       refuse(judgement, "listing containers by network or port is refused: the engine would "
-				 "find none; use a label, or `network inspect`");
+	       refuse(judgement,
+		      "listing containers by network or port is refused: the engine would "
+		      "find none; use a label, or `network inspect`");
 }
 
 /* The engine puts a colon between an image's name and its tag, which must not make a path. */
 static bool check_tag(struct judgement *judgement, json_t *query, const char *key)
 {
-	return !strpbrk(text_of(query, key), "/:") || refuse_key(judgement, key, text_of(query, key));
+	return !strpbrk(text_of(query, key), "/:") ||
+	       refuse_key(judgement, key, text_of(query, key));
 }
 
 static const struct shape nothing = { 0 };
@@ -66,7 +68,9 @@ static const struct route routes[] = {
 	{ "GET HEAD", "/_ping", .flags = BOTH },
 	{ "GET", "/version", .flags = BOTH },
 	{ "GET", "/info", .flags = BOTH },
-	{ "GET", "/events", BOTH, PLAIN("since until filters stream") },
+	{ "GET", "/events", BOTH,
+	  .query = { .plain = "since filters stream",
+		     .rules = RULES({ "until", .check = check_until }) } },
 	{ "GET", "/system/df", BOTH, PLAIN("type") },
 	{ "POST", "/system/prune", LIBPOD, PLAIN("all volumes filters") },
 	{ "POST", "/build/prune", DOCKER | ANSWERED, PLAIN("all filters") },
@@ -79,8 +83,8 @@ static const struct route routes[] = {
 	{ "POST", "/containers/create", DOCKER,
 	  .query = { .plain = "platform", .rules = RULES({ "name", .check = check_name }) },
 	  .body = &docker_container, .decide = decide_creation, .answer = note_container },
-	{ "POST", "/containers/create", LIBPOD, .body = &libpod_container, .decide = decide_creation,
-	  .answer = note_container },
+	{ "POST", "/containers/create", LIBPOD, .body = &libpod_container,
+	  .decide = decide_creation, .answer = note_container },
 	{ "POST", "/containers/prune", BOTH, PLAIN("filters") },
 	{ "GET", "/containers/**/json", BOTH, PLAIN("size"), .answer = show_container },
 	/* It runs the container's own check, which `exec` could. */
@@ -90,9 +94,12 @@ static const struct route routes[] = {
 	  PLAIN("follow stdout stderr since until timestamps tail details") },
 	{ "GET", "/containers/**/changes", BOTH, PLAIN("parent diffType difftype") },
 	{ "GET", "/containers/*/export", .flags = BOTH },
-	{ "POST", "/containers/*/start", BOTH | MOUNTS | STARTS, PLAIN("detachKeys detachkeys recursive"), .decide = decide_start },
-	{ "POST", "/containers/*/restart", BOTH | MOUNTS | STARTS, PLAIN("t timeout"), .decide = decide_restart },
-	{ "POST", "/containers/*/stop", BOTH | STOPS, PLAIN("t timeout ignore"), .decide = decide_stop },
+	{ "POST", "/containers/*/start", BOTH | MOUNTS | STARTS,
+	  PLAIN("detachKeys detachkeys recursive"), .decide = decide_start },
+	{ "POST", "/containers/*/restart", BOTH | MOUNTS | STARTS, PLAIN("t timeout"),
+	  .decide = decide_restart },
+	{ "POST", "/containers/*/stop", BOTH | STOPS, PLAIN("t timeout ignore"),
+	  .decide = decide_stop },
 	{ "POST", "/containers/*/kill", BOTH, PLAIN("signal") },
 	{ "POST", "/containers/*/wait", BOTH | WAITS,
 	  .query = { .plain = "interval",
@@ -107,11 +114,13 @@ static const struct route routes[] = {
 	{ "GET HEAD", "/containers/*/archive", BOTH | MOUNTS, PLAIN("path") },
 	{ "PUT", "/containers/*/archive", BOTH | MOUNTS | UPLOADS,
 	  PLAIN("path noOverwriteDirNonDir nooverwritedirnondir copyUIDGID rename") },
-	{ "DELETE", "/containers/*", BOTH | STOPS, PLAIN("force v volumes link ignore timeout depend") },
+	{ "DELETE", "/containers/*", BOTH | STOPS,
+	  PLAIN("force v volumes link ignore timeout depend") },
 	/* It does what `export` and `import` do together. There is no cgroup to pause. */
 	{ "POST", "/commit", BOTH,
 	  .query = { .plain = "container comment author changes format squash",
-		     .rules = RULES({ "repo", .check = check_reference }, { "tag", .check = check_tag },
+		     .rules = RULES({ "repo", .check = check_reference },
+				    { "tag", .check = check_tag },
 				    { "pause stream", .dropped = true }) },
 	  .body = &nothing },
 
@@ -166,6 +175,7 @@ static const struct route routes[] = {
 			       .only = "/usr/share/containers/seccomp.json /etc/containers/seccomp.json",
 			       .dropped = true },
 			     { "networkmode", .only = "default host 2", .dropped = true },
+			     /* dockerode repeats its logins in registryconfig. */
 			     { "httpproxy output registryconfig", .dropped = true },
 			     { "isolation", .only = "default 1 3", .dropped = true },
 			     { "nsoptions", .check = libpod_check_build_namespaces },
@@ -186,11 +196,14 @@ static const struct route routes[] = {
 	{ "POST", "/networks/create", DOCKER, .body = &docker_network },
 	{ "POST", "/networks/create", LIBPOD, .body = &libpod_network },
 	{ "POST", "/networks/prune", BOTH, PLAIN("filters") },
-	{ "GET", "/networks/**", DOCKER | LISTS_RUNNING, PLAIN("verbose scope"), .answer = show_network },
+	{ "GET", "/networks/**", DOCKER | LISTS_RUNNING, PLAIN("verbose scope"),
+	  .answer = show_network },
 	{ "GET", "/networks/**/json", .flags = LIBPOD },
 	{ "GET", "/networks/*/exists", .flags = LIBPOD },
-	{ "POST", "/networks/*/connect", DOCKER | ANSWERED, .body = &docker_network_connect, .decide = decide_connection },
-	{ "POST", "/networks/*/connect", LIBPOD | ANSWERED, .body = &libpod_network_connect, .decide = decide_connection },
+	{ "POST", "/networks/*/connect", DOCKER | ANSWERED, .body = &docker_network_connect,
+	  .decide = decide_connection },
+	{ "POST", "/networks/*/connect", LIBPOD | ANSWERED, .body = &libpod_network_connect,
+	  .decide = decide_connection },
 	{ "DELETE", "/networks/*", BOTH, PLAIN("force timeout") },
 
 	/* There are none of these, but `inspect` looks here too. */

@@ -133,14 +133,15 @@ bool check_capabilities(struct judgement *judgement, json_t *settings, const cha
 	json_t *added = member(settings, key), *capability;
 
 	FOR_EACH (capability, added) {
-		AUTO_FREE char *name =
-			format("%s", json_is_string(capability) ? json_string_value(capability) : "");
+		AUTO_FREE char *name = format(
+			"%s", json_is_string(capability) ? json_string_value(capability) : "");
 
 		for (char *c = name; *c; c++)
 			*c = (char)toupper((unsigned char)*c);
-		if (!has_word("CHOWN DAC_OVERRIDE FOWNER FSETID KILL NET_BIND_SERVICE SETFCAP SETGID "
-			      "SETPCAP SETUID SYS_CHROOT",
-			      name + (strncmp(name, "CAP_", 4) == 0 ? 4 : 0)))
+		if (!has_word(
+			    "CHOWN DAC_OVERRIDE FOWNER FSETID KILL NET_BIND_SERVICE SETFCAP SETGID "
+			    "SETPCAP SETUID SYS_CHROOT",
+			    name + (strncmp(name, "CAP_", 4) == 0 ? 4 : 0)))
 			return refuse_key(judgement, key, name);
 	}
 	return json_is_array(added) || refuse_key(judgement, key, NULL);

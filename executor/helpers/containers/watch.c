@@ -48,7 +48,8 @@ static struct watched *add(const char *id, json_t *record)
 {
 	struct watched *added = allocate(1, sizeof(*added));
 
-	*added = (struct watched){ watch.first, json_incref(record), format("%s", id), .due = NEVER };
+	*added = (struct watched){ watch.first, json_incref(record), format("%s", id),
+				   .due = NEVER };
 	set_member(record, "watched", json_true());
 	watch.first = added;
 	return added;
@@ -105,8 +106,8 @@ static void run_check(struct watched *container)
 	long long now = loop_now();
 
 	container->check = call_engine("GET", target, on_checked, container);
-	container->due = now + (container->check
-					? health_patience(container->record, now - container->since)
+	container->due =
+		now + (container->check ? health_patience(container->record, now - container->since)
 					: LOOK_MS);
 }
 
@@ -251,7 +252,8 @@ bool decide_start(struct judgement *judgement)
 	if (!find(id) && !claim(judgement, inspected, record))
 		return false;
 	set_member(record, "may_restart",
-		   json_boolean(has_word("always unless-stopped on-failure", text_of(policy, "Name"))));
+		   json_boolean(
+			   has_word("always unless-stopped on-failure", text_of(policy, "Name"))));
 	judgement->starting = find(id);
 	judgement->starting->starts++;
 	return true;

@@ -371,7 +371,8 @@ static bool is_request_under_way(const struct http_proxy *proxy)
 {
 	const struct stream *client = proxy->client;
 
-	return proxy->stage == DEFERRED || (proxy->stage != SENT && (client->in.length > 0 || !client->ended)) ||
+	return proxy->stage == DEFERRED ||
+	       (proxy->stage != SENT && (client->in.length > 0 || !client->ended)) ||
 	       (proxy->server && proxy->server->out.length > 0);
 }
 

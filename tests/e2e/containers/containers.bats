@@ -35,14 +35,15 @@ teardown() { engine_teardown; }
 	run with_box '
 		try() { ! "$1" create "${@:2}" box true 2>&1 | grep -v "snug: .*$why" | grep -v -e "^$" -e --help; }
 		both() { try docker "$@" && try podman "$@" || { echo "not refused: $*"; exit 1; }; }
-		for client in docker podman; do $client create -p 80:80 --cap-drop CHOWN box true; done
+		for client in docker podman; do $client create -p 8081:80 --cap-drop ALL --cap-add CHOWN box true; done
 		why="privileged container"; both --privileged
 		why="no added capabilities"; both --cap-add SYS_ADMIN
 		why="no devices"; both --device /dev/null
 		why="security options"; both --security-opt apparmor=unconfined
 		why="namespaces of its own"; both --pid host; both --network container:other
-		why="use 80:80"; both -p 8081:80
-		why="would be ignored"; both -m 64m
+		why="use 53:53/udp"; both -p 54:53/udp
+		why="would be ignored"; both -p 10.0.0.1:80:80
+		why="network absent not found"; both --network absent
 		why="engine.s own"; both -v /snug/engine/images:/x
 		docker ps -aq | wc -l'
 	assert_success

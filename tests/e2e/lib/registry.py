@@ -30,6 +30,7 @@ def build_image():
         "architecture": {"x86_64": "amd64", "aarch64": "arm64"}.get(platform.machine()),
         "os": "linux",
         "config": {},
+        "history": [{"created_by": "tar"}],
         "rootfs": {"type": "layers", "diff_ids": [layer["digest"]]},
     }
     manifest = {
