@@ -213,7 +213,7 @@ static bool wants_answer(const struct http_head *response, void *data)
 	const struct route *route = exchange->judgement.route;
 
 	if (route->flags & ATTACHES)
-		return response->status == 409 && response->framing != HTTP_UNFRAMED;
+		return response->status >= 400 && response->framing != HTTP_UNFRAMED;
 	return route->answer && response->status / 100 == 2;
 }
 
