@@ -54,7 +54,6 @@ void check_expiry(const struct setup *setup, time_t expiry);
 
 /* plan.c: what the plan gives the sandbox. Returned values are borrowed. */
 bool is_omitted(const struct setup *setup, const char *key);
-bool is_same_file(const char *one, const char *other);
 /* Whether the sandbox's path `at` leads to the host's file `path`. */
 bool shows_file(const struct setup *setup, const char *at, const char *path);
 bool is_hidden(const struct setup *setup, const char *at);

@@ -1,7 +1,6 @@
 /* What the plan gives the sandbox: files, variables, secrets and hosts. */
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "executor/helpers/agent/agent.h"
 #include "executor/lib/plan/variables.h"
@@ -11,14 +10,6 @@
 bool is_omitted(const struct setup *setup, const char *key)
 {
 	return name_is_chosen(&setup->sifter, "omit", plain_name(key));
-}
-
-bool is_same_file(const char *one, const char *other)
-{
-	struct stat a, b;
-
-	return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-	       a.st_ino == b.st_ino;
 }
 
 bool shows_file(const struct setup *setup, const char *at, const char *path)
