@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "compiler/doctor/checks.h"
+#include "compiler/host/sandboxed.h"
 #include "executor/lib/plan/variables.h"
 
 #define OLDEST_KERNEL "5.14"
@@ -64,18 +65,12 @@ struct finding check_kernel(void)
 	return (struct finding){ "has the calls that mount by descriptor", NULL };
 }
 
-/* The kernel calls these flags invalid before it asks who may use them. A filter answers first. */
-static bool filter_denies_namespaces(void)
-{
-	return syscall(SYS_clone, CLONE_NEWUSER | CLONE_FS, 0, 0, 0, 0) < 0 && errno != EINVAL;
-}
-
 static struct finding blame_for_denial(const char *step, int cause, bool filtered)
 {
 	const char *seen = format("%s: %s", step, strerror(cause));
 	const char *label = first_line("/proc/self/attr/current");
 
-	if (filtered && access("/snug/plan.json", F_OK) == 0)
+	if (filtered && is_in_sandbox())
 		return (struct finding){
 			"this is a snug sandbox, which denies new user namespaces",
 			"run snug on the host; for a program with a sandbox of its own, use `-p @nesting`"

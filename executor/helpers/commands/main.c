@@ -9,6 +9,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "executor/lib/host/lsp.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/service/service.h"
 
@@ -133,7 +134,7 @@ int main(int argc, char **argv)
 	if (argc < 1 || json_unpack(service.config, "{s?o s?o s?o !}", "deny", &deny, "ask",
 				    &question, "allow", &allow) < 0)
 		die("cannot understand the plan's commands service; compile the plan again");
-	line = command_line(&service, argv + 1);
+	line = command_line(&service, command_without_filter(argv + 1));
 	denied = first_match(deny, line, matches_anywhere);
 	doubted = denied ? NULL : first_match(question, line, matches_anywhere);
 	if ((denied || doubted) && first_match(allow, line, matches_whole))

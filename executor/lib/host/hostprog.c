@@ -5,13 +5,14 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "executor/lib/host/executable.h"
 #include "executor/lib/host/hostenv.h"
 #include "executor/lib/host/hostfile.h"
 #include "executor/lib/host/hostprog.h"
+#include "executor/lib/host/shim.h"
 #include "executor/lib/util/json.h"
 
 #define MAX_OUTPUT ((size_t)64 << 20)
@@ -83,13 +84,6 @@ json_t *host_variables_withheld(void)
 	return withheld;
 }
 
-static bool is_executable(const char *path)
-{
-	struct stat status;
-
-	return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
-}
-
 /* In `sh -c "less | cat"`, any word may be a program, and ~/.local/bin/less a link to a project. */
 static char *named_program_of_sandbox(const char *directory, const char *const arguments[])
 {
@@ -100,7 +94,7 @@ static char *named_program_of_sandbox(const char *directory, const char *const a
 		for (const char *word; (word = strsep(&rest, WORD_SEPARATORS));) {
 			AUTO_FREE char *path = format("%s/%s", directory, word);
 
-			if (!strchr(word, '/') && is_executable(path) &&
+			if (!strchr(word, '/') && is_program(path) &&
 			    host_path_is_sandboxs(path))
 				return format("%s", path);
 		}
@@ -118,7 +112,7 @@ static void clean_path_for(const char *const arguments[])
 	for (const char *entry; (entry = strsep(&rest, ":"));) {
 		AUTO_FREE char *named = named_program_of_sandbox(entry, arguments);
 
-		if (!named && !host_path_is_sandboxs(entry))
+		if (!named && !host_path_is_sandboxs(entry) && !is_shims_directory(entry))
 			end = stpcpy(end == kept ? end : stpcpy(end, ":"), entry);
 	}
 	/* An empty PATH would mean the current directory. */
@@ -162,7 +156,7 @@ static bool is_on_clean_path(const char *path)
 {
 	AUTO_FREE char *directory = format("%.*s", (int)(basename(path) - path), path);
 
-	return is_executable(path) && !host_path_is_sandboxs(directory);
+	return is_program(path) && !host_path_is_sandboxs(directory);
 }
 
 /* `line` is "/usr/bin/env python3", and ~/.local/bin/python3 may be a link into a project. */
@@ -208,7 +202,7 @@ static bool is_snugs_own(const char *path)
 
 static bool is_host_program(const char *path)
 {
-	if (!is_executable(path))
+	if (!is_program(path))
 		return false;
 	return is_snugs_own(path) ||
 	       (!host_path_is_sandboxs(path) && !has_writable_interpreter(path));
@@ -221,7 +215,7 @@ char *host_program_find(const char *name)
 
 char *host_program_refusal(const char *name)
 {
-	AUTO_FREE char *first = search_path(name, is_executable);
+	AUTO_FREE char *first = search_path(name, is_program);
 
 	if (!first || first[0] != '/' || is_host_program(first))
 		return NULL;

@@ -19,12 +19,12 @@ char *host_text_writable_path(const char *text);
 json_t *host_variables_withheld(void);
 /* Like setenv, for a value of snug's own making, which is never withheld. */
 void host_variable_set(const char *name, const char *value);
-/* Takes such entries out of this process's PATH. */
+/* Takes such entries, and the shims' directory, out of this process's PATH. */
 void host_path_clean(void);
 
 /*
  * Where `name` is on PATH, or `name` itself if that is absolute. NULL if it is absent, or if a
- * sandbox could have written it or its interpreter. The caller's to free.
+ * sandbox could have written it or its interpreter. A shim is passed over. The caller's to free.
  */
 char *host_program_find(const char *name);
 /* If host_program_find passes over the `name` that a shell would run: which, and why. Or NULL. */
