@@ -1,4 +1,5 @@
-/* The bytes as an editor's messages. How they are split must not matter, and only an id may change. */
+/* The bytes as an editor's messages. How they are split must not matter, and only an id may change.
+ */
 #include <stdlib.h>
 #include <string.h>
 

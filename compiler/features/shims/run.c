@@ -50,10 +50,9 @@ static bool can_be_target(const json_t *variables, const char *here)
 	       !lies_in_secret_store(variables, here) && !holds_snugs_files(variables, here);
 }
 
-/* The descriptor stays open in snugx, so the lock lasts as long as the run. */
 static bool take_if_free(const char *path)
 {
-	int directory = make_directories(path) ? open(path, DIRECTORY_FLAGS & ~O_CLOEXEC) : -1;
+	AUTO_CLOSE int directory = make_directories(path) ? open(path, DIRECTORY_FLAGS) : -1;
 	json_auto_t *entries = NULL;
 
 	if (directory < 0 && errno == EACCES && access(path, F_OK) == 0)
@@ -64,10 +63,12 @@ static bool take_if_free(const char *path)
 		entries = directory_entries(directory);
 	else if (errno != EWOULDBLOCK)
 		die("cannot lock %s: %m; set XDG_DATA_HOME to a local directory", path);
-	if (entries && json_object_size(entries) == 0)
-		return true;
-	close(directory);
-	return false;
+	if (!entries || json_object_size(entries) > 0)
+		return false;
+	/* This copy stays open in snugx, so the lock lasts as long as the run. */
+	if (fcntl(directory, F_DUPFD, STDERR_FILENO + 1) < 0)
+		die("cannot hold %s: %m; raise `ulimit -n`", path);
+	return true;
 }
 
 /* Each target gets a store and a place on the writable list, so the same few are used again. */

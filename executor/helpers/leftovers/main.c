@@ -1,4 +1,5 @@
-/* A shim outside any project runs in an empty target. This says at exit if that has gained files. */
+/* A shim outside any project runs in an empty target. This says at exit if that has gained files.
+ */
 #include <fcntl.h>
 
 #include "executor/lib/plan/variables.h"

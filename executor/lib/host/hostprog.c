@@ -94,8 +94,7 @@ static char *named_program_of_sandbox(const char *directory, const char *const a
 		for (const char *word; (word = strsep(&rest, WORD_SEPARATORS));) {
 			AUTO_FREE char *path = format("%s/%s", directory, word);
 
-			if (!strchr(word, '/') && is_program(path) &&
-			    host_path_is_sandboxs(path))
+			if (!strchr(word, '/') && is_program(path) && host_path_is_sandboxs(path))
 				return format("%s", path);
 		}
 	}

@@ -102,6 +102,7 @@ program() {
 		assert_output ''
 		assert_equal "$stderr" "snug: $place is no project, so ls runs in an empty directory"
 	done
+	"$SHIMS/ls" <&-
 	assert_equal "$(ls "$SPARE")" 1
 }
 
@@ -190,7 +191,7 @@ secret_from() {
 	run snug -p programs -- "$BUILD/bin/snug" -- true
 	assert_status 125
 	assert_contains 'already inside a sandbox; run the command without snug'
-	run snug -p programs,@nesting -- "$BUILD/bin/snug" -- true
+	run snug -p programs,@nesting -- "$BUILD/bin/snug" --no-defaults -- true
 	assert_contains 'already inside a sandbox; starting another'
 }
 
