@@ -95,8 +95,8 @@ $(BUILD)/gen/builtins.inc: $(wildcard stdlib-profiles stdlib-profiles/*.toml) | 
 	done >$@
 
 # AppArmor lets only a literal name override the rule for all programs. The profile has rules of
-# their own for pasta and engine, and selftest runs as a sandbox's command.
-LISTED_HELPERS = $(sort $(filter-out pasta selftest,$(HELPERS)))
+# their own for pasta and engine, and lsp and selftest run as a sandbox's command.
+LISTED_HELPERS = $(sort $(filter-out lsp pasta selftest,$(HELPERS)))
 PRINT_PROFILE = sed "s/@HELPERS@/$$(echo $(LISTED_HELPERS) | tr ' ' ,)/" executor/snugx/snugx.apparmor
 
 $(BUILD)/gen/apparmor.inc: executor/snugx/snugx.apparmor executor/helpers | $(READY)

@@ -4,7 +4,9 @@
 #include <sys/stat.h>
 
 #include "compiler/cli/cli.h"
+#include "compiler/cli/lsp.h"
 #include "compiler/host/links.h"
+#include "compiler/host/sandboxed.h"
 #include "compiler/host/save.h"
 #include "compiler/lower/compile.h"
 #include "compiler/lower/tools.h"
@@ -21,7 +23,7 @@ struct options {
 	enum action action;
 	const char *output, *key, *plan, *name;
 	char **command;
-	bool json;
+	bool json, lsp;
 };
 
 static void refuse_mistyped_verb(const char *word)
@@ -58,6 +60,8 @@ static void refuse_misfits(const struct options *o, const struct command_line *l
 			"--portable is for a saved plan: write it with snugc, run it with snugx");
 	if (o->action == WRITE && o->name)
 		usage_error("--name is for a run, and no part of a plan: give it to snug or snugx");
+	if (o->lsp && (o->action != RUN || !o->command || !o->command[0]))
+		usage_error("--lsp is for running a language server: `snug --lsp -- SERVER`");
 	if (!reports && (o->plan || o->json))
 		usage_error("--plan and --json go with --explain or --dry-run");
 	if (o->plan && (r->profiles || r->files || r->no_defaults || r->portable || r->directory ||
@@ -75,6 +79,7 @@ static struct options parse_options(int argc, char **argv, enum action usual)
 		{ "key", required_argument, NULL, 'k' },
 		{ "plan", required_argument, NULL, 'l' },
 		{ "name", required_argument, NULL, 'n' },
+		{ "lsp", no_argument, NULL, 'L' },
 		{ "json", no_argument, NULL, 'j' },
 		{ "version", no_argument, NULL, 'V' },
 		{ 0 },
@@ -91,6 +96,8 @@ static struct options parse_options(int argc, char **argv, enum action usual)
 			o.plan = optarg;
 		else if (option == 'n')
 			o.name = optarg;
+		else if (option == 'L')
+			o.lsp = true;
 		else if (option == 'j')
 			o.json = true;
 		else if (option == 'P')
@@ -180,6 +187,8 @@ static int act(const struct options *o)
 	struct compiler c = { .request = o->request };
 	json_t *plan;
 
+	if (o->action == RUN)
+		say_if_in_sandbox();
 	c.request.to_sign = o->action == WRITE || o->action == RUN;
 	c.request.command = o->action == RUN ? NULL : o->command;
 	plan = o->plan ? report_read_plan(o->plan) : compile_with(&c);
@@ -196,7 +205,7 @@ static int act(const struct options *o)
 	if (o->action == RUN)
 		compare_programs(plan, o->command);
 	if (o->action == RUN)
-		plan_run(plan, o->name, o->command);
+		plan_run(plan, o->name, o->lsp ? lsp_command(o->command) : o->command);
 	else if (o->action == WRITE)
 		write_plan(plan, o->output);
 	else

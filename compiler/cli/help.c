@@ -8,7 +8,7 @@
 static const char usage[] =
 	"snug runs a command with the host's tools and one project, and nothing else.\n"
 	"\n"
-	"usage: snug  [SELECT] [--name NAME] [DIR] [-- COMMAND...]\n"
+	"usage: snug  [SELECT] [--name NAME] [--lsp] [DIR] [-- COMMAND...]\n"
 	"                                                run a command, or a shell, in a sandbox\n"
 	"       snugc [SELECT] [--portable] [--key PUBKEY] [-o FILE] [DIR] [-- COMMAND...]\n"
 	"                                                write a signed plan, for snugx to run\n"

@@ -13,6 +13,7 @@
 #include "compiler/features/review/review.h"
 #include "compiler/features/secrets/secrets.h"
 #include "compiler/features/settings/settings.h"
+#include "compiler/features/shims/shims.h"
 #include "compiler/features/wildcards/wildcards.h"
 #include "compiler/lower/keys.h"
 
@@ -51,6 +52,7 @@ lowering_step *const lowering_steps[] = {
 	lower_identity,
 	lower_agents,
 	lower_commands,
+	lower_shims,
 	lower_desktop,
 	lower_engine_client,
 	hide_secret_files,
@@ -76,6 +78,7 @@ describer *const feature_describers[] = {
 	describe_agents,
 	describe_packages,
 	describe_commands,
+	describe_shims,
 	describe_desktop,
 	describe_review,
 	describe_moves,

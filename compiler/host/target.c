@@ -45,7 +45,7 @@ json_t *forbidden_targets(void)
 			 "within", array_of(within, ARRAY_LEN(within)));
 }
 
-static const char *why_forbidden(const char *home, const char *target)
+const char *why_forbidden(const char *home, const char *target)
 {
 	if (strcmp(target, home) == 0)
 		return "it is your home, with all of your keys";

@@ -8,6 +8,8 @@
 void target_bind(struct compiler *c);
 /* Has no host program taken from `directory`, if that could be a target. */
 void distrust_if_project(const char *directory);
+/* Why a path without links can be no target, or NULL. */
+const char *why_forbidden(const char *home, const char *target);
 /* The plan's "forbidden". */
 json_t *forbidden_targets(void);
 

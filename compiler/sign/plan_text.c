@@ -6,6 +6,7 @@
 
 #include "compiler/profile/compiler.h"
 #include "compiler/sign/sign.h"
+#include "executor/lib/host/lsp.h"
 #include "executor/lib/plan/plan.h"
 
 #define WIDEST_LINE 160
@@ -88,10 +89,12 @@ void plan_run(json_t *plan, const char *name, char *const command[])
 
 	while (command && command[count])
 		count++;
-	argv = allocate(count + 5, sizeof(*argv));
+	argv = allocate(count + 7, sizeof(*argv));
 	argv[used++] = installed_path("bin/snugx");
 	if (name)
 		argv[used++] = format("--name=%s", name);
+	if (filter_descriptor(command))
+		argv[used++] = format("--keep-fd=%s", filter_descriptor(command));
 	argv[used++] = plan_in_memory(plan);
 	argv[used++] = format("--");
 	for (size_t i = 0; i < count; i++)

@@ -24,7 +24,7 @@ _snug_verb() {
 	local select='-p -f --no-defaults' options='' actions='' files=-d
 
 	case $verb in
-	'') options="$select -o --name --portable --key --run --explain --dry-run --plan --json --version"
+	'') options="$select -o --name --lsp --portable --key --run --explain --dry-run --plan --json --version"
 		((count > 1)) || actions=$verbs ;;
 	allow) files=-f ;;
 	changes) options='-C --json --force --branch --name --all --no-undo' actions='list diff apply discard undo recover' files=-f ;;
@@ -39,12 +39,17 @@ _snug_verb() {
 	learn) options="$select --json" ;;
 	profile) options='-f --json' actions='list show tree dot' files='' ;;
 	selftest) options="$select --json" files=-f ;;
+	shim) options='--remove --json' files='' ;;
 	why) options="$select --plan -C --json --write --command --settings" files=-f ;;
 	esac
 	if [[ $word == -* ]]; then
 		_snug_words "$options --help"
 	elif [[ -n $verb && -n $actions ]] && ((count == 2)); then
 		_snug_words "$actions"
+	elif [[ $verb == shim && $line == *' --remove '* ]]; then
+		mapfile -t COMPREPLY < <(cd "${XDG_DATA_HOME:-$HOME/.local/share}/snug/shims" 2>/dev/null && compgen -f -X '.*' -- "$word")
+	elif [[ $verb == shim ]]; then
+		_snug_files -c
 	elif [[ $verb == profile ]]; then
 		_snug_profiles
 	else
@@ -54,7 +59,7 @@ _snug_verb() {
 }
 
 _snug() {
-	local verbs='allow ask changes check config diff doctor engine fix guard help key learn profile proxy selftest why'
+	local verbs='allow ask changes check config diff doctor engine fix guard help key learn profile proxy selftest shim why'
 	local line=${COMP_LINE:0:COMP_POINT} replaced=$2 words word previous count verb='' loaded=() i
 
 	# COMP_WORDS is cut at "@", which starts the name of each built-in profile.

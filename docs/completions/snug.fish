@@ -40,7 +40,15 @@ function __snug_verbs
         profile 'show the profiles' \
         proxy 'open HTTP doors to a browser' \
         selftest 'probe a real sandbox' \
+        shim 'make a program always run in a sandbox' \
         why 'name the grant that gives something'
+end
+
+function __snug_shims
+    set -l data ~/.local/share
+    test -n "$XDG_DATA_HOME"; and set data $XDG_DATA_HOME
+    set -l shims $data/snug/shims/*
+    string replace -r '.*/' '' -- $shims
 end
 
 function __snug_command
@@ -67,6 +75,7 @@ for program in snug snugc
     $c -n '__snug_verb none' -l portable -d 'tie the plan to no home or target'
     $c -n '__snug_verb none' -l key -r -d 'sign through ssh-agent'
     $c -n '__snug_verb none' -l name -x -d 'name the run'
+    $c -n '__snug_verb none' -l lsp -d 'the command is a language server'
     $c -n '__snug_verb none' -l run -d 'compile and run'
     $c -n '__snug_verb none' -l explain -d 'describe the sandbox'
     $c -n '__snug_verb none' -l dry-run -d 'list all that it has'
@@ -83,6 +92,9 @@ for program in snug snugc
     $c -n '__snug_verb changes' -l branch -x -d 'apply as commits on a new branch'
     $c -n '__snug_verb engine' -l all -d 'every store'
     $c -n '__snug_verb guard' -l accept -d 'acknowledge the findings'
+    $c -n '__snug_verb shim' -l remove -d 'remove these shims'
+    $c -n '__snug_verb shim; and __fish_contains_opt remove' -f -a '(__snug_shims)'
+    $c -n '__snug_verb shim; and not __fish_contains_opt remove' -f -a '(__fish_complete_command)'
     $c -n '__snug_verb fix' -s w -d 'make the changes'
     $c -n '__snug_verb changes; and __snug_at 2' -f -a 'list diff apply discard undo recover'
     $c -n '__snug_verb engine; and __snug_at 2' -f -a 'list gc'

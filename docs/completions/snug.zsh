@@ -31,6 +31,7 @@ _snug_verbs() {
 		'profile:show the profiles'
 		'proxy:open HTTP doors to a browser'
 		'selftest:probe a real sandbox'
+		'shim:make a program always run in a sandbox'
 		'why:name the grant that gives something'
 	)
 
@@ -81,6 +82,13 @@ _snug() {
 	learn) _arguments $select $json ': :' ':directory:_files -/' ;;
 	profile) _arguments $select[2] $json ': :' ':action:(list show tree dot)' '*:profile:_snug_profiles' ;;
 	selftest) _arguments $select $json ': :' ':plan:_files' ;;
+	shim)
+		if ((words[(I)--remove])); then
+			compadd -- ${XDG_DATA_HOME:-$HOME/.local/share}/snug/shims/*(N:t)
+		else
+			_arguments $json '--remove[remove these shims]' ': :' '*:program:_command_names -e'
+		fi
+		;;
 	why)
 		_arguments $select $json '--plan[ask a saved plan]:plan:_files' '-C[the target]:directory:_files -/' \
 			'--write[can it be changed]' '--command[can it be started]' \
@@ -90,6 +98,7 @@ _snug() {
 		((CURRENT > 2)) || [[ $PREFIX == -* ]] || _snug_verbs
 		_arguments $select $json '-o[write the plan there]:file:_files' \
 			'--name[name the run]:name' '--portable[tie the plan to no home or target]' '--key[sign through ssh-agent]:public key:_files' \
+			'--lsp[the command is a language server]' \
 			'--run[compile and run]' '--explain[describe the sandbox]' '--dry-run[list all that it has]' \
 			'--plan[report on a saved plan]:plan:_files' --help --version ':directory:_files -/'
 		;;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "executor/helpers/packages/packages.h"
+#include "executor/lib/host/lsp.h"
 #include "executor/lib/util/json.h"
 
 static const struct tool *const tools[] = { &bun_tool,	 &cargo_tool, &go_tool,	 &gradle_tool,
@@ -49,7 +50,7 @@ int main(int argc, char **argv)
 	service_open(&service);
 	sifter = sifter_open(&service);
 	if (argc > 1)
-		announce_other_program(&sifter.inside, argv[1], told);
+		announce_other_program(&sifter.inside, command_without_filter(argv + 1)[0], told);
 	json_object_foreach (service.config, sifter.tool, choices) {
 		const struct tool *tool = tool_named(sifter.tool);
 

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "executor/lib/host/shim.h"
 #include "executor/lib/util/entries.h"
 
 enum { MAX_FIRST_LINE = 256, MAX_SEGMENTS = 64, MAX_DYNAMIC_ENTRIES = 512 };
@@ -23,7 +24,7 @@ bool is_program(const char *path)
 	struct stat status;
 
 	return path && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-	       access(path, X_OK) == 0;
+	       access(path, X_OK) == 0 && !is_shim(path);
 }
 
 /* An option such as -S, and a setting such as LANG=C, come before env's command. */

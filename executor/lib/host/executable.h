@@ -14,7 +14,7 @@ struct executable {
 	char libraries[PATH_MAX];   /* an ELF file's RUNPATH or RPATH, as it stands there */
 };
 
-/* Whether it is a regular file that this user may execute. `path` may be NULL. */
+/* Whether it is a regular file that this user may execute, and no shim. `path` may be NULL. */
 bool is_program(const char *path);
 void executable_read(struct executable *executable, const char *path);
 

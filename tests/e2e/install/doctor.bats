@@ -183,12 +183,12 @@ diagnose() {
 	apparmor_parser --skip-kernel-load --skip-cache <<<"$output"
 }
 
-@test "the AppArmor profile has a rule for each program in libexec/snug but selftest" {
+@test "the AppArmor profile has a rule for each program in libexec/snug but lsp and selftest" {
 	local named program
 
 	named=$(snugc fix apparmor | sed -nE 's,.*/libexec/snug/\{?([^}"]*)\}?" [pu]x.*,\1,p' | tr , '\n')
 	for program in "$BUILD"/libexec/snug/*; do
-		[[ $program == */selftest ]] || grep -qx "${program##*/}" <<<"$named" || fail "$program"
+		[[ $program == */lsp || $program == */selftest ]] || grep -qx "${program##*/}" <<<"$named" || fail "$program"
 	done
 }
 
