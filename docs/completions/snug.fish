@@ -42,6 +42,7 @@ function __snug_verbs
         profile 'show the profiles' \
         proxy 'open HTTP doors to a browser' \
         selftest 'probe a real sandbox' \
+        shim 'make a program always run in a sandbox' \
         why 'name the grant that gives something'
 end
 
@@ -58,6 +59,13 @@ function __snug_grant
             printf '%s\n' ro rw hide host env port publish device optional path path-first
             __fish_complete_list , __snug_profiles
     end
+end
+
+function __snug_shims
+    set -l data ~/.local/share
+    test -n "$XDG_DATA_HOME"; and set data $XDG_DATA_HOME
+    set -l shims $data/snug/shims/*
+    string replace -r '.*/' '' -- $shims
 end
 
 function __snug_command
@@ -84,6 +92,7 @@ for program in snug snugc
     $c -n '__snug_verb none' -l portable -d 'tie the plan to no home or target'
     $c -n '__snug_verb none' -l key -r -d 'sign through ssh-agent'
     $c -n '__snug_verb none' -l name -x -d 'name the run'
+    $c -n '__snug_verb none' -l lsp -d 'the command is a language server'
     $c -n '__snug_verb none' -l run -d 'compile and run'
     $c -n '__snug_verb none' -l explain -d 'describe the sandbox'
     $c -n '__snug_verb none' -l dry-run -d 'list all that it has'
@@ -103,6 +112,9 @@ for program in snug snugc
     $c -n '__snug_verb init' -s y -l yes -d 'do not ask'
     $c -n '__snug_verb grant' -l remove -d 'take it out'
     $c -n '__snug_verb grant' -f -a '(__snug_grant)'
+    $c -n '__snug_verb shim' -l remove -d 'remove these shims'
+    $c -n '__snug_verb shim; and __fish_contains_opt remove' -f -a '(__snug_shims)'
+    $c -n '__snug_verb shim; and not __fish_contains_opt remove' -f -a '(__fish_complete_command)'
     $c -n '__snug_verb fix' -s w -d 'make the changes'
     $c -n '__snug_verb changes; and __snug_at 2' -f -a 'list diff apply discard undo recover'
     $c -n '__snug_verb engine; and __snug_at 2' -f -a 'list gc'
