@@ -47,6 +47,11 @@ static json_t *convert(const struct toml_node *node, int depth)
 	}
 }
 
+json_t *toml_node_to_json(const struct toml_node *node)
+{
+	return convert(node, 0);
+}
+
 json_t *toml_to_json(const char *text)
 {
 	struct arena arena = { 0 };
@@ -148,4 +153,9 @@ static void add_table(struct buffer *text, const char *header, json_t *table)
 void toml_from_json(struct buffer *text, json_t *tree)
 {
 	add_table(text, "", tree);
+}
+
+void toml_value_from_json(struct buffer *text, json_t *value)
+{
+	add_value(text, value);
 }

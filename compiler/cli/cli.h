@@ -60,8 +60,6 @@ void expect_operands(struct command_line *line, size_t least, size_t most);
  * NULL stands for the project that the current directory lies in, or else for that directory.
  */
 json_t *variables_for_target(const char *directory);
-/* If the target is or lies in a project that was set up, makes that the target and returns true. */
-bool bind_enclosing_project(json_t *variables);
 
 /* Writes stdout out, and exits. Nothing is freed first. */
 _Noreturn void finish(int status);

@@ -212,8 +212,6 @@ int verb_engine(int argc, char **argv)
 	if (removes ? as_json || (all && directory) : all || strcmp(line.operands[0], "list") != 0)
 		usage_error("engine takes `list [--json] [DIR]` or `gc [--all | DIR]`");
 	variables = directory ? variables_for_target(directory) : user_variables();
-	if (directory && access(variable(variables, "store"), F_OK) < 0)
-		bind_enclosing_project(variables);
 	find_stores(variable(variables, directory ? "store" : "data"),
 		    directory ? "/engine" : "/targets/*/engine", &found);
 	distrust_projects(&found, variables);

@@ -10,7 +10,7 @@
 
 static void print_setup(struct setup_draft *draft)
 {
-	const struct project *project = &draft->c.project;
+	const struct project_setup *project = &draft->c.project;
 
 	setup_read(draft, false);
 	if (!draft->saved) {
@@ -48,16 +48,17 @@ static void drop_optional(struct setup_draft *draft, const struct wanted *wanted
 			return;
 	}
 	setup_remove(draft,
-		     (struct setup_line){ "optional", json_string(template_for(c, wanted->path)),
-					  false });
+		     (struct setup_line){ "optional",
+					  .value = json_string(template_for(c, wanted->path)) });
 }
 
-static void change(struct setup_draft *draft, const struct wanted *list, bool removes)
+static void change(struct setup_draft *draft, struct wanted *list, bool removes)
 {
-	for (const struct wanted *wanted = list; wanted; wanted = wanted->next) {
+	for (struct wanted *wanted = list; wanted; wanted = wanted->next) {
 		const char *text = setup_line_text(draft, wanted->line);
 
-		if (!removes && !setup_add(draft, wanted->line))
+		wanted->is_new = !removes && setup_add(draft, wanted->line);
+		if (!removes && !wanted->is_new)
 			warning("the set-up already has %s", text);
 		if (removes && !setup_remove(draft, wanted->line))
 			die("the set-up of %s does not have %s, so nothing is changed; `snugc grant` "
@@ -115,13 +116,35 @@ static json_t *check_and_save(struct setup_draft *draft, const char *former, boo
 	return after;
 }
 
+/* Called for each new host, once the set-up is on the disk. A gateway reads its list at launch. */
+static void after_host_saved(const struct project_setup *project, const char *host)
+{
+	fputs("A sandbox that already runs in ", stdout);
+	output_text(STYLE_PLAIN, project->top);
+	fputs(" does not gain ", stdout);
+	output_text(STYLE_PLAIN, host);
+	puts("; start it again.");
+}
+
+static void follow_up(const struct project_setup *project, const struct wanted *list, json_t *plan)
+{
+	struct report *report = report_new(plan, variables_of_host(plan, NULL));
+
+	for (const struct wanted *wanted = list; wanted; wanted = wanted->next)
+		if (wanted->is_new && takes(wanted, "host"))
+			after_host_saved(project, wanted->text);
+	output_end();
+	for (const struct wanted *wanted = list; wanted; wanted = wanted->next)
+		warn_of(report, wanted);
+	report_free(report);
+}
+
 int verb_grant(int argc, char **argv)
 {
 	static const struct option names[] = { { "remove", no_argument, NULL, 'r' }, { 0 } };
 	struct command_line line = { .argc = argc, .argv = argv };
 	const char *directory = NULL, *former;
-	const struct wanted *list;
-	struct report *report;
+	struct wanted *list;
 	struct setup_draft draft;
 	bool removes = false;
 	json_t *plan;
@@ -140,17 +163,14 @@ int verb_grant(int argc, char **argv)
 		return 0;
 	}
 	setup_read(&draft, true);
+	if (!removes)
+		setup_tell_if_shadowing(&draft);
 	former = draft.c.project.text;
 	change(&draft, list, removes);
 	if (draft.c.project.text == former)
 		return 0;
 	plan = check_and_save(&draft, former, removes);
-	if (removes)
-		return 0;
-	output_end();
-	report = report_new(plan, variables_of_host(plan, NULL));
-	for (; list; list = list->next)
-		warn_of(report, list);
-	report_free(report);
+	if (!removes)
+		follow_up(&draft.c.project, list, plan);
 	return 0;
 }

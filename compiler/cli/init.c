@@ -31,7 +31,7 @@ static void take_proposal(struct setup_draft *draft)
 	json_object_foreach (proposal, name, reason) {
 		printf("  %-14s", name);
 		print_with("", json_string_value(reason), "\n");
-		setup_add(draft, (struct setup_line){ "include", json_string(name), false });
+		setup_add(draft, (struct setup_line){ "include", .value = json_string(name) });
 	}
 	if (access(on_host(&draft->c, "{target}/snug.toml"), F_OK) == 0)
 		puts("snug.toml has not been read. To use it: snugc init -f snug.toml -p NAME");
@@ -59,25 +59,16 @@ static void take_selection(struct setup_draft *draft, const struct request *sele
 
 		setup_add(draft,
 			  (struct setup_line){ "files", json_string(is_relative ? rest + 1 : path),
-					       true });
+					       .is_top = true });
 	}
 	if (select->no_defaults)
-		setup_add(draft, (struct setup_line){ "defaults", json_false(), true });
+		setup_add(draft, (struct setup_line){ "defaults", json_false(), LINE_WHOLE,
+						      .is_top = true });
 	FOR_EACH (name, select->profiles) {
 		if (!fits_in_plan(json_string_value(name), false))
 			usage_error("\"%s\" cannot be a profile's name", json_string_value(name));
-		setup_add(draft, (struct setup_line){ "include", name, false });
+		setup_add(draft, (struct setup_line){ "include", .value = name });
 	}
-}
-
-static void tell_of_other_setup(struct setup_draft *draft)
-{
-	struct project other = project_find(&draft->c, draft->c.project.top);
-
-	if (draft->saved)
-		puts("This adds to the set-up that is there. `snugc grant --remove` takes from it.\n");
-	else if (other.file)
-		print_with("Here this takes the place of the set-up of ", other.directory, ".\n\n");
 }
 
 static bool is_confirmed(void)
@@ -149,7 +140,9 @@ int verb_init(int argc, char **argv)
 	refuse_inside("init");
 	setup_open(&draft, line.operands[0], true);
 	setup_read(&draft, accepts);
-	tell_of_other_setup(&draft);
+	setup_tell_if_shadowing(&draft);
+	if (draft.saved)
+		puts("This adds to the set-up that is there. `snugc grant --remove` takes from it.\n");
 	if (select.profiles || select.files || select.no_defaults)
 		take_selection(&draft, &select);
 	else

@@ -120,7 +120,7 @@ void expect_operands(struct command_line *line, size_t least, size_t most)
 		usage_error("%s does not take %s", line->argv[0], line->operands[most]);
 }
 
-bool bind_enclosing_project(json_t *variables)
+static void bind_enclosing_project(json_t *variables)
 {
 	struct compiler c = { .variables = variables };
 	const char *top = project_find(&c, variable(variables, "target")).top;
@@ -128,7 +128,6 @@ bool bind_enclosing_project(json_t *variables)
 	if (top)
 		bind_target(variables, top);
 	arena_free(&c.arena);
-	return top != NULL;
 }
 
 json_t *variables_for_target(const char *directory)

@@ -6,7 +6,7 @@
 /* clang-format off */
 const struct verb verbs[] = {
 	{ "init", verb_init, "[-y] [SELECT] [DIR]", "propose this project's profiles, and remember them" },
-	{ "grant", verb_grant, "[--remove] [-C DIR] [PROFILE[,PROFILE] | ro|rw PATH [at PATH] | hide|device|optional PATH | path|path-first DIR | host NAME | env NAME | port|publish N]...",
+	{ "grant", verb_grant, "[--remove] [-C DIR] [PROFILE[,PROFILE] | ro|rw PATH [at PATH] | hide|device|optional PATH | path|path-first DIR | host NAME | env NAME | port|publish N | carry|omit TOOL:KEY | line TOML]...",
 	  "add to this project's set-up, take from it, or print it" },
 	{ "profile", verb_profile, "list | show NAME | tree [NAME...] | dot [NAME...] | schema  [-f FILE] [--json]",
 	  "show the profiles that there are" },

@@ -232,13 +232,6 @@ static int selftest(json_t *plan, bool as_json)
 	return holds ? 0 : EXIT_NO;
 }
 
-static bool is_in_project(void)
-{
-	struct compiler c = { .variables = user_variables() };
-
-	return project_here(&c).file != NULL;
-}
-
 int verb_selftest(int argc, char **argv)
 {
 	static const struct option names[] = { { "json", no_argument, NULL, 'j' }, { 0 } };

@@ -34,22 +34,22 @@ const char *project_file(struct compiler *c, const char *directory)
 	return arena_format(&c->arena, "%s/%s-%.16s.toml", on_host(c, PROJECTS), name, hash);
 }
 
-static struct project set_up_at(struct compiler *c, const char *directory, const char *top)
+static struct project_setup set_up_at(struct compiler *c, const char *directory, const char *top)
 {
 	const char *file = directory ? project_file(c, directory) : NULL;
 
 	if (!file || !may_exist(file))
-		return (struct project){ 0 };
-	return (struct project){ .file = file, .directory = directory, .top = top };
+		return (struct project_setup){ 0 };
+	return (struct project_setup){ .file = file, .directory = directory, .top = top };
 }
 
-static struct project as_worktree(struct compiler *c, const char *top)
+static struct project_setup as_worktree(struct compiler *c, const char *top)
 {
-	struct project project = set_up_at(c, worktree_owner(c, top), top);
+	struct project_setup project = set_up_at(c, worktree_owner(c, top), top);
 	const char *former = worktree_former_owner(c, top);
 
 	if (former && (!project.file || strcmp(former, project.directory) != 0)) {
-		struct project lapsed = set_up_at(c, former, top);
+		struct project_setup lapsed = set_up_at(c, former, top);
 
 		lapsed.has_lapsed = true;
 		return lapsed.file ? lapsed : project;
@@ -62,10 +62,10 @@ static struct project as_worktree(struct compiler *c, const char *top)
  * would escape what the set-up hides. So a directory that was set up wins over all worktrees, and
  * an outer worktree wins over an inner one.
  */
-struct project project_find(struct compiler *c, const char *directory)
+struct project_setup project_find(struct compiler *c, const char *directory)
 {
 	const char *home = variable(c->variables, "home");
-	struct project found = { 0 };
+	struct project_setup found = { 0 };
 	size_t length = strlen(directory);
 
 	if (!may_exist(on_host(c, PROJECTS)))
@@ -86,11 +86,21 @@ struct project project_find(struct compiler *c, const char *directory)
 	return found;
 }
 
-struct project project_here(struct compiler *c)
+struct project_setup project_here(struct compiler *c)
 {
 	AUTO_FREE char *here = getcwd(NULL, 0);
 
-	return here ? project_find(c, here) : (struct project){ 0 };
+	return here ? project_find(c, here) : (struct project_setup){ 0 };
+}
+
+bool is_in_project(void)
+{
+	json_auto_t *variables = user_variables();
+	struct compiler c = { .variables = variables };
+	bool found = project_here(&c).file != NULL;
+
+	arena_free(&c.arena);
+	return found;
 }
 
 bool project_is_asked_for(const struct request *request)
@@ -103,7 +113,7 @@ bool project_is_asked_for(const struct request *request)
 	return false;
 }
 
-static void refuse_lapsed(struct compiler *c, const struct project *project)
+static void refuse_lapsed(struct compiler *c, const struct project_setup *project)
 {
 	diag_error(c, NOWHERE, "%s had the set-up of %s, and is no longer a linked worktree of it",
 		   project->top, project->directory);
@@ -115,7 +125,7 @@ const char *project_choose(struct compiler *c, const char *directory)
 {
 	const struct request *request = &c->request;
 	bool is_asked = project_is_asked_for(request);
-	struct project project;
+	struct project_setup project;
 
 	if (c->project.file || (request->no_defaults && !is_asked))
 		return directory;

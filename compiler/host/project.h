@@ -7,9 +7,11 @@
 /* Where the set-up of exactly this directory is, or would be. */
 const char *project_file(struct compiler *c, const char *directory);
 /* The project that `directory` is or lies in. Its `file` is NULL if there is none. */
-struct project project_find(struct compiler *c, const char *directory);
+struct project_setup project_find(struct compiler *c, const char *directory);
 /* The same for the current directory. */
-struct project project_here(struct compiler *c);
+struct project_setup project_here(struct compiler *c);
+/* Whether the current directory has a set-up. */
+bool is_in_project(void);
 /* Whether the request names the set-up's profile, as in `-p this_project`. */
 bool project_is_asked_for(const struct request *request);
 /* Sets c->project as the request asks, for the directory that it names. Returns the target. */

@@ -29,7 +29,7 @@ struct request {
 #define PROJECTS "{config}/projects"
 
 /* A directory's set-up, as `snugc init` and `snugc grant` keep it. Paths are real. */
-struct project {
+struct project_setup {
 	const char *file;      /* NULL if there is none */
 	const char *directory; /* the one that was set up */
 	const char *top;       /* that one, or a linked worktree of it */
@@ -62,7 +62,7 @@ struct profile {
 
 struct compiler {
 	struct request request;
-	struct project project;
+	struct project_setup project;
 	struct arena arena;
 	FILE *messages; /* stderr, unless set */
 	size_t errors;

@@ -25,9 +25,9 @@ _snug_grant() {
 	ro | rw | at | hide | device | optional) _snug_files -f ;;
 	path | path-first) _snug_files -d ;;
 	env) mapfile -t COMPREPLY < <(compgen -e -- "$word") ;;
-	host | port | publish) ;;
+	host | port | publish | carry | omit | line) ;;
 	*)
-		_snug_words 'ro rw hide host env port publish device optional path path-first'
+		_snug_words 'ro rw hide host env port publish device optional path path-first carry omit line'
 		_snug_profiles
 		;;
 	esac

@@ -54,9 +54,9 @@ function __snug_grant
             __fish_complete_directories (commandline -ct)
         case env
             set --names --export
-        case host port publish
+        case host port publish carry omit line
         case '*'
-            printf '%s\n' ro rw hide host env port publish device optional path path-first
+            printf '%s\n' ro rw hide host env port publish device optional path path-first carry omit line
             __fish_complete_list , __snug_profiles
     end
 end

@@ -18,9 +18,9 @@ _snug_grant() {
 	ro | rw | at | hide | device | optional) _files ;;
 	path | path-first) _files -/ ;;
 	env) _parameters -g '*export*' ;;
-	host | port | publish) _message $words[CURRENT-1] ;;
+	host | port | publish | carry | omit | line) _message $words[CURRENT-1] ;;
 	*)
-		compadd ro rw hide host env port publish device optional path path-first
+		compadd ro rw hide host env port publish device optional path path-first carry omit line
 		_snug_profiles
 		;;
 	esac

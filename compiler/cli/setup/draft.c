@@ -10,6 +10,7 @@
 #include "compiler/cli/cli.h"
 #include "compiler/cli/setup/setup.h"
 #include "compiler/host/project.h"
+#include "compiler/host/sandboxed.h"
 #include "compiler/host/save.h"
 #include "compiler/host/target.h"
 #include "compiler/lower/compile.h"
@@ -20,7 +21,7 @@
 
 void refuse_inside(const char *verb)
 {
-	if (access("/snug/plan.json", F_OK) == 0)
+	if (is_in_sandbox())
 		die("this is a sandbox, which cannot see or change a set-up; run `snugc %s` on the host, "
 		    "and then start the sandbox again",
 		    verb);
@@ -31,7 +32,7 @@ void setup_open(struct setup_draft *draft, const char *directory, bool exact)
 	struct compiler *c = &draft->c;
 	const char *target;
 
-	*draft = (struct setup_draft){ .lock = -1, .added = json_array() };
+	*draft = (struct setup_draft){ .lock = -1 };
 	c->request =
 		(struct request){ .directory = directory, .no_defaults = exact, .quiet = true };
 	c->variables = user_variables();
@@ -40,7 +41,8 @@ void setup_open(struct setup_draft *draft, const char *directory, bool exact)
 		finish(EXIT_POLICY);
 	target = variable(c->variables, "target");
 	if (!c->project.file)
-		c->project = (struct project){ project_file(c, target), target, .top = target };
+		c->project =
+			(struct project_setup){ project_file(c, target), target, .top = target };
 }
 
 static void lock(struct setup_draft *draft)
@@ -99,18 +101,19 @@ json_t *setup_compile(const struct setup_draft *draft, const char *text, struct 
 	return compile_with(c);
 }
 
-/* The one place that learns of each saved change. `draft->added` has what is new. */
-static void after_saving(const struct setup_draft *draft)
+void setup_tell_if_shadowing(struct setup_draft *draft)
 {
-	fputs("Saved in ", stdout);
-	output_text(STYLE_PLAIN, draft->c.project.file);
-	puts("\nIt holds for each sandbox that starts from now on.");
+	struct project_setup other = project_find(&draft->c, draft->c.project.top);
+
+	if (!draft->saved && other.file)
+		warning("in %s, this new set-up takes the place of the set-up of %s",
+			draft->c.project.top, other.directory);
 }
 
 /* A dotfile manager may keep the file elsewhere, behind a link. */
 void setup_save(struct setup_draft *draft)
 {
-	const struct project *project = &draft->c.project;
+	const struct project_setup *project = &draft->c.project;
 	AUTO_FREE char *real = realpath(project->file, NULL);
 	const char *now;
 
@@ -122,5 +125,7 @@ void setup_save(struct setup_draft *draft)
 		die("cannot save %s: %m; make room there, or correct its directory's mode",
 		    project->file);
 	close_fd(&draft->lock);
-	after_saving(draft);
+	fputs("Saved in ", stdout);
+	output_text(STYLE_PLAIN, project->file);
+	puts("\nIt holds for each sandbox that starts from now on.");
 }

@@ -9,6 +9,8 @@
 #include "compiler/profile/keys.h"
 #include "compiler/profile/load.h"
 #include "executor/lib/util/json.h"
+#include "grammar/json.h"
+#include "grammar/parse.h"
 
 /* A line, and what the draft has of it. */
 struct found {
@@ -27,24 +29,24 @@ static const struct toml_node *parse(struct compiler *c, const char *name, const
 	return root;
 }
 
-/* For text without a control character, JSON's quoting is TOML's too. */
-static const char *value_text(struct compiler *c, const json_t *value)
+static const char *value_text(struct compiler *c, json_t *value)
 {
-	AUTO_FREE char *text = json_dumps(value, JSON_ENCODE_ANY);
+	AUTO_BUFFER struct buffer text = { 0 };
 
-	return arena_format(&c->arena, "%s", text);
+	toml_value_from_json(&text, value);
+	return arena_format(&c->arena, "%s", buffer_text(&text));
 }
 
 const char *setup_line_text(struct setup_draft *draft, struct setup_line line)
 {
 	struct compiler *c = &draft->c;
 
-	return arena_format(&c->arena, json_is_boolean(line.value) ? "%s = %s" : "%s = [%s]",
-			    line.key, value_text(c, line.value));
+	return arena_format(&c->arena, line.form == LINE_WHOLE ? "%s = %s" : "%s = [%s]", line.key,
+			    value_text(c, line.value));
 }
 
-/* Equal for two spellings of one item. NULL after a mistake. */
-static json_t *meaning_of(struct compiler *c, struct setup_line line, const struct toml_node *item)
+static json_t *checked_meaning(struct compiler *c, struct setup_line line,
+			       const struct toml_node *item)
 {
 	struct checker checker = { c, &(struct setting){ 0 }, NULL };
 	const struct key *key = key_find(line.key);
@@ -58,6 +60,12 @@ static json_t *meaning_of(struct compiler *c, struct setup_line line, const stru
 	if (line.is_top)
 		return json_string(setup_file_path(c, at));
 	return json_pack("[ss]", on_host(c, at), on_host(c, source ? source : at));
+}
+
+/* Equal for two spellings of one item. NULL after a mistake. */
+static json_t *meaning_of(struct compiler *c, struct setup_line line, const struct toml_node *item)
+{
+	return line.form == LINE_ITEM ? checked_meaning(c, line, item) : toml_node_to_json(item);
 }
 
 static const struct toml_node *find_item(struct compiler *c, struct setup_line line,
@@ -90,11 +98,11 @@ static struct found find(struct setup_draft *draft, struct setup_line line)
 	json_t *wanted;
 
 	found.pair = toml_find(found.text.root, found.key);
-
-	if (found.pair && found.pair->type == TOML_TABLE)
-		die("%s is a table in %s; correct that by hand", line.key, c->project.file);
-	if (json_is_boolean(line.value)) {
-		if (found.pair && found.pair->boolean == json_is_true(line.value))
+	if (found.pair && found.pair->type == TOML_TABLE &&
+	    (line.form != LINE_WHOLE || *location_bytes(found.pair->at) != '{'))
+		die("%s is a table in %s; change that by hand", line.key, c->project.file);
+	if (line.form == LINE_WHOLE) {
+		if (found.pair && json_equal(toml_node_to_json(found.pair), line.value))
 			found.item = found.pair;
 		return found;
 	}
@@ -115,23 +123,24 @@ bool setup_add(struct setup_draft *draft, struct setup_line line)
 {
 	struct found found = find(draft, line);
 	struct compiler *c = &draft->c;
-	bool is_flag = json_is_boolean(line.value);
+	bool is_whole = line.form == LINE_WHOLE;
 
 	/* `optional = true` stands for every item. */
-	if (found.item || (found.pair && found.pair->boolean && !is_flag))
+	if (found.item || (found.pair && found.pair->boolean && !is_whole))
 		return false;
 	if (found.pair && found.pair->type == TOML_BOOL) {
 		c->project.text = toml_remove(&found.text, found.pair);
 		found = find(draft, line);
 	}
+	if (found.pair && is_whole)
+		die("the set-up has another value for %s, so nothing is changed; remove that first",
+		    line.key);
 	if (found.pair)
 		c->project.text = toml_add_item(&found.text, found.pair, found.value);
 	else
 		c->project.text = toml_add_pair(
 			&found.text, found.key,
-			is_flag ? found.value : arena_format(&c->arena, "[%s]", found.value));
-	if (!line.is_top)
-		append(draft->added, json_pack("{ss sO}", "key", line.key, "value", line.value));
+			is_whole ? found.value : arena_format(&c->arena, "[%s]", found.value));
 	return true;
 }
 

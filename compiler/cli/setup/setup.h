@@ -9,7 +9,6 @@ struct setup_draft {
 	struct compiler c;
 	const char *saved; /* what the file held when it was read; NULL if there was none */
 	int lock;
-	json_t *added; /* an array of {"key": KEY, "value": VALUE}, with the profile's own keys */
 };
 
 /* draft.c. These die on failure, and only setup_save writes. */
@@ -22,12 +21,19 @@ void setup_read(struct setup_draft *draft, bool locks);
 /* What `text` compiles to; NULL after mistakes. Without `messages` nothing is printed. */
 json_t *setup_compile(const struct setup_draft *draft, const char *text, struct compiler *c,
 		      bool messages);
+/* Warns if the draft is new, and its directory has had another directory's set-up until now. */
+void setup_tell_if_shadowing(struct setup_draft *draft);
 void setup_save(struct setup_draft *draft);
 
-/* edit.c. One thing that a set-up can say: an item of a list, or `true` for a key. */
+/* edit.c. One thing that a set-up can say. */
 struct setup_line {
 	const char *key; /* dotted, and within the profile unless `is_top` */
 	json_t *value;
+	enum {
+		LINE_ITEM,	   /* of a list; two spellings of a path or a host are one item */
+		LINE_LITERAL_ITEM, /* of a list, and compared as it is written */
+		LINE_WHOLE,	   /* all of the key's value */
+	} form;
 	bool is_top;
 };
 /* Each returns whether the draft changed. */
@@ -40,8 +46,9 @@ const char *setup_line_text(struct setup_draft *draft, struct setup_line line);
 /* words.c. One thing that `snugc grant` was given. */
 struct wanted {
 	struct setup_line line;
-	const struct grant_word *word; /* NULL for a profile */
+	const struct grant_word *word; /* NULL for a profile, and for a `line` */
 	const char *text, *path;       /* what followed the word; for a path, the host's */
+	bool is_new;		       /* the set-up did not have it */
 	struct wanted *next;
 };
 struct wanted *read_grant_words(struct compiler *c, char **words);

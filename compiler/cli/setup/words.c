@@ -1,4 +1,5 @@
 /* The words of `snugc grant`, as lines of a profile. */
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -8,7 +9,10 @@
 #include "compiler/cli/cli.h"
 #include "compiler/cli/setup/setup.h"
 #include "compiler/profile/keys.h"
+#include "compiler/profile/load.h"
 #include "compiler/profile/variables.h"
+#include "executor/lib/util/json.h"
+#include "grammar/json.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
@@ -71,7 +75,7 @@ static struct setup_line variable_line(struct compiler *c, const char *name)
 	return (struct setup_line){
 		arena_format(&c->arena, name[length] ? "environ.%s.\"%s\"" : "environ.%s.%s", how,
 			     name),
-		json_true(), false
+		json_true(), .form = LINE_WHOLE
 	};
 }
 
@@ -82,17 +86,25 @@ static json_t *port_value(const char *text)
 	return is_number ? json_integer(strtol(text, NULL, 10)) : json_string(text);
 }
 
-static struct wanted read_pair(struct compiler *c, const struct grant_word *word, char ***next)
+/* Steps to the word that follows one of grant's own. */
+static const char *take_value(char ***next)
 {
-	struct wanted wanted = { .word = word, .line.key = word->key };
-	const char *text = *++*next;
+	const char *word = **next, *text = *++*next;
 
 	if (!text || !*text)
-		usage_error("%s needs a value; for a profile of that name, write \"%s,\"",
-			    word->word, word->word);
+		usage_error("%s needs a value; for a profile of that name, write \"%s,\"", word,
+			    word);
 	if (!fits_in_plan(text, false))
 		die("\"%s\" holds a control character, or is not UTF-8; no profile can name it",
 		    text);
+	return text;
+}
+
+static struct wanted read_pair(struct compiler *c, const struct grant_word *word, char ***next)
+{
+	struct wanted wanted = { .word = word, .line.key = word->key };
+	const char *text = take_value(next);
+
 	if (word->takes == GRANT_BIND || word->takes == GRANT_PATH)
 		read_path_words(c, word, next, &wanted);
 	else if (word->takes == GRANT_VARIABLE)
@@ -112,7 +124,14 @@ static const struct grant_word *word_named(const char *name)
 	return NULL;
 }
 
-/* Returns the new end of the list. */
+/* This and the functions below return the new end of the list. */
+static struct wanted **add_wanted(struct compiler *c, struct wanted **end, struct wanted wanted)
+{
+	*end = arena_alloc(&c->arena, sizeof(**end));
+	**end = wanted;
+	return &(*end)->next;
+}
+
 static struct wanted **read_profiles(struct compiler *c, char *names, struct wanted **end)
 {
 	if (!names[strspn(names, ", ")])
@@ -125,9 +144,61 @@ static struct wanted **read_profiles(struct compiler *c, char *names, struct wan
 				"\"%s\" is no profile's name; a path goes after ro or rw, and a "
 				"host after host",
 				name);
-		*end = arena_alloc(&c->arena, sizeof(**end));
-		**end = (struct wanted){ .line = { "include", json_string(name), false } };
-		end = &(*end)->next;
+		end = add_wanted(
+			c, end,
+			(struct wanted){ .line = { "include", .value = json_string(name) } });
+	}
+	return end;
+}
+
+/* `pair` is one part of a dotted key. */
+static const char *key_part(struct compiler *c, const struct toml_node *pair)
+{
+	size_t length = strspn(pair->key, NAME_CHARACTERS "-");
+
+	if (!pair->key_length || strcspn(pair->key, ".\"\\") != pair->key_length ||
+	    !fits_in_plan(pair->key, false))
+		usage_error("line cannot write the key \"%s\"; edit the set-up by hand", pair->key);
+	return arena_format(&c->arena, length == pair->key_length ? "%s" : "\"%s\"", pair->key);
+}
+
+/* Other arrays, such as a command's words, are one value. */
+static bool is_list(const char *name)
+{
+	const struct key *key = key_find(name);
+
+	return (key && key->shape == SHAPE_LIST) ||
+	       fnmatch("environ.@(merge|prepend).*", name, FNM_EXTMATCH) == 0;
+}
+
+/* A key that has a word goes through that word, which knows what to warn of. */
+static struct wanted **read_any_line(struct compiler *c, const char *text, struct wanted **end)
+{
+	const struct toml_node *root = load_toml(c, "the line", text, strlen(text)), *pair;
+	const struct grant_word *word;
+	struct wanted wanted = { 0 };
+	json_t *value, *item;
+	const char *key;
+
+	if (!root)
+		finish(EXIT_POLICY);
+	pair = root->first;
+	if (!pair || text[strspn(text, " ")] == '[')
+		usage_error("line takes one line of a profile, as in 'network = \"egress\"'");
+	for (key = key_part(c, pair); pair->type == TOML_TABLE && !pair->end; pair = pair->first)
+		key = arena_format(&c->arena, "%s.%s", key, key_part(c, pair->first));
+	word = grant_word_for(key);
+	if (word)
+		usage_error("for %s, write `snugc grant %s ...`", key, word->word);
+	value = toml_node_to_json(pair);
+	if (!value || strstr(text, "\\u0000") || strstr(text, "\\U00000000"))
+		usage_error("no key of a profile takes that value");
+	wanted.line = (struct setup_line){ key, value, .form = LINE_WHOLE };
+	if (!is_list(key) || json_array_size(value) == 0)
+		return add_wanted(c, end, wanted);
+	FOR_EACH (item, value) {
+		wanted.line = (struct setup_line){ key, item, .form = LINE_LITERAL_ITEM };
+		end = add_wanted(c, end, wanted);
 	}
 	return end;
 }
@@ -139,13 +210,12 @@ struct wanted *read_grant_words(struct compiler *c, char **words)
 	for (; *words; words++) {
 		const struct grant_word *word = word_named(*words);
 
-		if (!word) {
+		if (word)
+			end = add_wanted(c, end, read_pair(c, word, &words));
+		else if (strcmp(*words, GRANT_ANY_LINE) == 0)
+			end = read_any_line(c, take_value(&words), end);
+		else
 			end = read_profiles(c, *words, end);
-			continue;
-		}
-		*end = arena_alloc(&c->arena, sizeof(**end));
-		**end = read_pair(c, word, &words);
-		end = &(*end)->next;
 	}
 	return list;
 }

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "compiler/features/shims/shims.h"
+#include "compiler/host/project.h"
 #include "compiler/host/target.h"
 #include "executor/lib/host/stores.h"
 #include "executor/lib/plan/variables.h"
@@ -43,7 +44,7 @@ static bool holds_snugs_files(const json_t *variables, const char *here)
 	return false;
 }
 
-/* Nobody chose this directory for a sandbox, so more are ruled out than `snug DIR` refuses. */
+/* Without a set-up nobody chose this directory, so more are ruled out than `snug DIR` refuses. */
 static bool can_be_target(const json_t *variables, const char *here)
 {
 	return here && !why_forbidden(variable(variables, "home"), here) &&
@@ -102,7 +103,7 @@ void shim_run(char **command)
 		count++;
 	argv = allocate(count + 4, sizeof(*argv));
 	argv[used++] = format("snug");
-	if (!can_be_target(variables, here)) {
+	if (!is_in_project() && !can_be_target(variables, here)) {
 		argv[used++] = take_empty_target(variables);
 		warning("%s is no project, so %s runs in an empty directory",
 			here ? here : "this directory", command[0]);

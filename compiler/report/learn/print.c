@@ -3,6 +3,7 @@
 
 #include "compiler/report/learn/learn.h"
 #include "compiler/report/why/why.h"
+#include "grammar/json.h"
 
 static void print_comment(const char *text)
 {
@@ -34,7 +35,6 @@ static size_t print_list(struct report *report, const char *key, const json_t *i
 	return json_array_size(items);
 }
 
-/* Each list is JSON as it stands, which is what command_for_lines reads. */
 static void print_command(struct report *report, const json_t *suggestion)
 {
 	static const char *const keys[][2] = { { "ro", "ro" },
@@ -45,11 +45,13 @@ static void print_command(struct report *report, const json_t *suggestion)
 	const char *lines = "", *command;
 
 	for (size_t i = 0; i < ARRAY_LEN(keys); i++) {
-		const json_t *items = json_object_get(suggestion, keys[i][0]);
-		AUTO_FREE char *list = json_array_size(items) ? json_dumps(items, 0) : NULL;
+		json_t *items = json_object_get(suggestion, keys[i][0]);
+		AUTO_BUFFER struct buffer list = { 0 };
 
-		if (list)
-			lines = report_text(report, "%s%s = %s\n", lines, keys[i][1], list);
+		if (json_array_size(items) == 0)
+			continue;
+		toml_value_from_json(&list, items);
+		lines = report_text(report, "%s%s = %s\n", lines, keys[i][1], buffer_text(&list));
 	}
 	command = command_for_lines(report, lines);
 	if (command)

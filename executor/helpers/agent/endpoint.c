@@ -1,6 +1,7 @@
 /* Keeps an agent's requests, and the keys of a company's server, from going to another server. */
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "executor/helpers/agent/agent.h"
 #include "executor/lib/util/json.h"
@@ -109,22 +110,32 @@ static char *line_for_key(const struct setup *setup, const json_t *key, const ch
 	return format("environ.set.%s = \"KEY\"", text(key, "name"));
 }
 
-/* A profile with which the endpoint works. */
-static char *cure_for(const struct setup *setup, const struct endpoint *endpoint,
-		      const struct host *server, const json_t *key)
+/* The user would have to fill the key in, and a shell's history is no place for one. */
+static bool lacks_value(const char *line)
+{
+	return line && strncmp(line, "environ.set.", strlen("environ.set.")) == 0;
+}
+
+/* Ends the launch. It says `why`, and gives a profile with which the endpoint works. */
+_Noreturn static void refuse(const struct setup *setup, const struct endpoint *endpoint,
+			     const struct host *server, const json_t *key, const char *why)
 {
 	const char *agent = setup->agent->name, *first = text(key, "first");
-	AUTO_FREE char *reach = line_for_server(server);
-	AUTO_FREE char *login = key ? line_for_key(setup, key, endpoint->url, server) : NULL;
-	AUTO_FREE char *unused =
+	char *reach = line_for_server(server);
+	char *login = key ? line_for_key(setup, key, endpoint->url, server) : NULL;
+	char *unused =
 		format("add settings.omit = [\"%s:%s\"] if you do not use that here, or else ",
 		       agent, endpoint->setting);
 
-	return format("%s%s%sin place of @%s-net, select a profile with these lines: "
-		      "include = [\"@%s\"]; %s%s%s",
-		      endpoint->is_a_profiles ? unused : "", first ? first : "",
-		      first ? ", and " : "", agent, agent, reach, login ? "; " : "",
-		      login ? login : "");
+	warning("%s uses %s on the host, by %s, and %s; %s%s%sin place of @%s-net, select a profile "
+		"with these lines: include = [\"@%s\"]; %s%s%s",
+		agent, server->name, endpoint->setting, why, endpoint->is_a_profiles ? unused : "",
+		first ? first : "", first ? ", and " : "", agent, agent, reach, login ? "; " : "",
+		login ? login : "");
+	if (!lacks_value(login))
+		offer_grant(setup->sifter.site, format("include = [\"@%s\"]\n%s\n%s", agent, reach,
+						       login ? login : ""));
+	_exit(failure_status);
 }
 
 static void keep_keys_from_vendor(const struct setup *setup, const struct endpoint *endpoint,
@@ -134,11 +145,8 @@ static void keep_keys_from_vendor(const struct setup *setup, const struct endpoi
 	const json_t *first = json_array_get(endpoint->keys, 0);
 
 	if (secret)
-		die("%s uses %s on the host, by %s, and the secret %s would take that server's key to "
-		    "the vendor; %s",
-		    setup->agent->name, server->name, endpoint->setting, secret,
-		    cure_for(setup, endpoint, server,
-			     endpoint->lost_key ? endpoint->lost_key : first));
+		refuse(setup, endpoint, server, endpoint->lost_key ? endpoint->lost_key : first,
+		       format("the secret %s would take that server's key to the vendor", secret));
 }
 
 /* The agent inside then falls back on its vendor, with whatever key it finds. */
@@ -163,15 +171,21 @@ static void announce_lost_key(struct setup *setup, const struct endpoint *endpoi
 	const json_t *key = endpoint->lost_key;
 	const char *setting = text(key, "setting"), *first = text(key, "first");
 	AUTO_FREE char *line = line_for_key(setup, key, endpoint->url, server);
+	bool has_secret = secret_named(setup, text(key, "name"));
 	AUTO_FREE char *cure = NULL;
 
-	if (secret_named(setup, text(key, "name")))
+	if (has_secret)
 		cure = format("put it where the secret %s is read from", text(key, "name"));
 	else
 		cure = format("%s%sadd %s to a profile", first ? first : "", first ? ", and " : "",
 			      line);
-	say(&setup->sifter, "the key of %s stays out; %s, or add settings.omit = [\"%s:%s\"]",
-	    setting, cure, setup->agent->name, setting);
+	if (!say(&setup->sifter, "the key of %s stays out; %s, or add settings.omit = [\"%s:%s\"]",
+		 setting, cure, setup->agent->name, setting))
+		return;
+	if (has_secret || lacks_value(line))
+		offer_omitting(setup->sifter.site, setup->agent->name, setting);
+	else
+		offer_grant(setup->sifter.site, line);
 }
 
 /* Without its key, an agent sends the next login that it finds, which the host's never sent there.
@@ -184,9 +198,8 @@ static void check_lost_key(struct setup *setup, const struct endpoint *endpoint,
 	if (!setting || is_omitted(setup, setting))
 		return;
 	if (!is_vendors(setup, server))
-		die("%s uses %s on the host, by %s, and the key of %s stays out; %s",
-		    setup->agent->name, server->name, endpoint->setting, setting,
-		    cure_for(setup, endpoint, server, endpoint->lost_key));
+		refuse(setup, endpoint, server, endpoint->lost_key,
+		       format("the key of %s stays out", setting));
 	announce_lost_key(setup, endpoint, server);
 }
 
@@ -197,14 +210,17 @@ static void check_in_use(struct setup *setup, const struct endpoint *endpoint,
 	AUTO_FREE char *line = line_for_server(server);
 
 	if (!endpoint->arrives)
-		die("%s could reach another server than on the host, as %s cannot go in: compile the "
-		    "plan anew with @%s, and let no profile hide or replace that setting, or add "
-		    "settings.omit = [\"%s:%s\"] to a profile",
-		    agent, endpoint->setting, agent, agent, endpoint->setting);
+		refuse_or_omit(
+			&setup->sifter, endpoint->setting,
+			"%s could reach another server than on the host, as %s cannot go in: compile the "
+			"plan anew with @%s, and let no profile hide or replace that setting, or add "
+			"settings.omit = [\"%s:%s\"] to a profile",
+			agent, endpoint->setting, agent, agent, endpoint->setting);
 	check_lost_key(setup, endpoint, server);
-	if (*endpoint->setting && !sandbox_reaches(setup, server))
-		say(&setup->sifter, "%s leads to %s, which cannot be reached; add %s to a profile",
-		    endpoint->setting, server->name, line);
+	if (*endpoint->setting && !sandbox_reaches(setup, server) &&
+	    say(&setup->sifter, "%s leads to %s, which cannot be reached; add %s to a profile",
+		endpoint->setting, server->name, line))
+		offer_grant(setup->sifter.site, line);
 }
 
 void check_endpoint(struct setup *setup, const struct endpoint *endpoint)

@@ -36,11 +36,12 @@ static void announce_link(struct setup *setup, struct extension link)
 		say(&setup->sifter,
 		    "the link %s is not followed: it leads to a store of secrets; find out who made it",
 		    link.path);
-	else
+	else if (
 		say(&setup->sifter,
 		    "%s is a link to %s, which is not there inside; add ro = [\"%s\"] to a profile, or "
 		    "settings.omit = [\"%s:%s\"]",
-		    link.path, real, real, setup->agent->name, link.name);
+		    link.path, real, real, setup->agent->name, link.name))
+		offer_reading(setup->sifter.site, real);
 }
 
 static void announce_links(struct setup *setup, struct extension directory, int levels)
@@ -72,6 +73,18 @@ static bool has_content(const char *path)
 	return entries ? json_object_size(entries) > 0 : access(path, R_OK) == 0;
 }
 
+static void announce_ungranted(struct setup *setup, struct extension extension)
+{
+	bool is_moved = strcmp(extension.path, extension.at) != 0;
+
+	if (say(&setup->sifter,
+		"%s stays out; add ro = [\"%s%s%s\"] to a profile if it holds no secret, or else "
+		"settings.omit = [\"%s:%s\"]",
+		extension.path, extension.path, is_moved ? ":" : "", is_moved ? extension.at : "",
+		setup->agent->name, extension.name))
+		offer_reading_at(setup->sifter.site, extension.path, extension.at);
+}
+
 static void announce_absence(struct setup *setup, struct extension extension)
 {
 	const json_t *mount = member(setup->sifter.inside.mounts, extension.at);
@@ -83,16 +96,13 @@ static void announce_absence(struct setup *setup, struct extension extension)
 	if (!mount && path_passes_through(setup->service->writable, extension.path))
 		say(&setup->sifter, "%s stays out: %s", extension.path, path_refusal());
 	else if (!mount)
-		say(&setup->sifter,
-		    "%s stays out; add ro = [\"%s%s%s\"] to a profile if it holds no secret, or else "
-		    "settings.omit = [\"%s:%s\"]",
-		    extension.path, extension.path, is_moved ? ":" : "",
-		    is_moved ? extension.at : "", agent, extension.name);
+		announce_ungranted(setup, extension);
 	else if (is_moved)
-		say(&setup->sifter,
-		    "%s stays out, as the plan has another in its place; compile one on this host "
-		    "with %s set, or add settings.omit = [\"%s:%s\"]",
-		    extension.path, setup->agent->variable, agent, extension.name);
+		say_or_omit(
+			&setup->sifter, extension.name,
+			"%s stays out, as the plan has another in its place; compile one on this host "
+			"with %s set, or add settings.omit = [\"%s:%s\"]",
+			extension.path, setup->agent->variable, agent, extension.name);
 }
 
 void announce_missing_extensions(struct setup *setup)
@@ -128,8 +138,9 @@ void drop_for_nesting(struct setup *setup, json_t *settings, const char *key, bo
 		settings_note(setup->service, setup->agent->name, key,
 			      is_quiet ? TREAT_OMITTED : TREAT_ANNOUNCED);
 	if (restricts && !is_quiet)
-		say(&setup->sifter,
-		    "%s is left out, as the agent's own sandbox cannot be built; include @nesting, or "
-		    "add settings.omit = [\"%s:%s\"] to a profile",
-		    key, setup->agent->name, key);
+		say_or_omit(
+			&setup->sifter, key,
+			"%s is left out, as the agent's own sandbox cannot be built; include @nesting, or "
+			"add settings.omit = [\"%s:%s\"] to a profile",
+			key, setup->agent->name, key);
 }

@@ -90,7 +90,7 @@ static void carry_entry(struct output *output, const json_t *entry, bool is_last
 		write_entry(&output->text, key, safe_value);
 }
 
-static void announce_signing(json_t *left_out)
+static void announce_signing(struct grant_site site, json_t *left_out)
 {
 	const char *key;
 	json_t *unused;
@@ -107,6 +107,8 @@ static void announce_signing(json_t *left_out)
 		said = true;
 		json_object_del(left_out, key);
 	}
+	if (said)
+		offer_omitting(site, "git", "*sign*");
 }
 
 static bool plan_has_variable(const json_t *plan, const char *name)
@@ -139,6 +141,7 @@ static void announce_variables(const struct service *service)
 
 void carry_settings(struct output *output, const struct config *config, const json_t *entries)
 {
+	struct grant_site site = grant_site_of(output->service->plan, output->service->variables);
 	json_auto_t *last = json_object();
 	json_t *entry;
 
@@ -147,7 +150,7 @@ void carry_settings(struct output *output, const struct config *config, const js
 	FOR_EACH (entry, entries)
 		if (!is_overruled(config, text(entry, "key")))
 			carry_entry(output, entry, member(last, text(entry, "key")) == entry);
-	announce_signing(output->left_out);
-	settings_announce("git", output->left_out);
+	announce_signing(site, output->left_out);
+	settings_announce(site, "git", output->left_out);
 	announce_variables(output->service);
 }

@@ -10,6 +10,7 @@
 #include "executor/lib/util/buffer.h"
 #include "executor/lib/util/json.h"
 
+#define AND " and "
 #define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+/.,:@"
 
 const struct grant_word grant_words[] = {
@@ -20,11 +21,13 @@ const struct grant_word grant_words[] = {
 	{ "optional", "optional", GRANT_PATH },
 	{ "path", "environ.merge.PATH", GRANT_PATH },
 	{ "path-first", "environ.prepend.PATH", GRANT_PATH },
-	{ "host", "allow_hosts", GRANT_HOST },
+	{ "host", "allow_hosts", GRANT_TEXT },
 	{ "port", "host_ports", GRANT_PORT },
 	{ "publish", "publish", GRANT_PORT },
 	{ "env", "environ.inherit.", GRANT_VARIABLE },
 	{ "env", "environ.sanitise.", GRANT_VARIABLE },
+	{ "carry", "settings.carry", GRANT_TEXT },
+	{ "omit", "settings.omit", GRANT_TEXT },
 	{ 0 },
 };
 
@@ -150,7 +153,7 @@ static bool add_item(struct buffer *command, struct grant_site site, const struc
 	return string[0] != '-' && add_word(command, string);
 }
 
-static const struct grant_word *word_for(const char *key)
+const struct grant_word *grant_word_for(const char *key)
 {
 	for (const struct grant_word *word = grant_words; word->word; word++)
 		if (word->takes == GRANT_VARIABLE ? strncmp(key, word->key, strlen(word->key)) == 0
@@ -159,14 +162,19 @@ static const struct grant_word *word_for(const char *key)
 	return NULL;
 }
 
-static bool add_pair(struct buffer *command, struct grant_site site, const char *key,
-		     const json_t *value)
+/* `pair` is "KEY = VALUE". The values of the keys that have a word are JSON too. */
+static bool add_pair(struct buffer *command, struct grant_site site, const char *pair)
 {
-	const struct grant_word *word = word_for(key);
-	bool is_profiles = strcmp(key, "include") == 0;
-	bool added = word || is_profiles;
+	AUTO_FREE char *key = format("%.*s", (int)strcspn(pair, " "), pair);
+	const char *equals = strstr(pair, " = ");
+	const struct grant_word *word = grant_word_for(key);
+	json_auto_t *value =
+		equals ? json_loads(equals + strlen(" = "), JSON_DECODE_ANY, NULL) : NULL;
+	bool added = true;
 	json_t *item;
 
+	if (!word && strcmp(key, "include") != 0)
+		return equals && add_word(command, GRANT_ANY_LINE) && add_word(command, pair);
 	if (word && word->takes == GRANT_VARIABLE)
 		return add_word(command, word->word) && add_word(command, key + strlen(word->key));
 	FOR_EACH (item, value)
@@ -175,6 +183,21 @@ static bool add_pair(struct buffer *command, struct grant_site site, const char 
 		else
 			added &= json_is_string(item) && add_word(command, json_string_value(item));
 	return added && json_array_size(value) > 0;
+}
+
+/* Takes the first pair off *lines. A separator within a string is text. */
+static char *take_pair(const char **lines)
+{
+	const char *start = *lines, *at = start;
+	bool in_string = false;
+
+	for (; *at && (in_string || (*at != '\n' && strncmp(at, AND, strlen(AND)) != 0)); at++)
+		if (*at == '\\' && at[1])
+			at++;
+		else if (*at == '"')
+			in_string = !in_string;
+	*lines = at + (*at == ' ' ? strlen(AND) : strspn(at, "\n"));
+	return format("%.*s", (int)(at - start), start);
 }
 
 static struct buffer start_command(struct grant_site site)
@@ -188,25 +211,17 @@ static struct buffer start_command(struct grant_site site)
 	return command;
 }
 
-/* The values that `grant` can write are JSON too. */
 char *grant_command(struct grant_site site, const char *lines)
 {
 	AUTO_BUFFER struct buffer command = start_command(site);
 
-	for (const char *equals; (equals = strstr(lines, " = "));) {
-		AUTO_FREE char *key = format("%.*s", (int)(equals - lines), lines);
-		const char *rest = equals + strlen(" = ");
-		json_error_t end;
-		json_auto_t *value =
-			json_loads(rest, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &end);
+	while (*lines) {
+		AUTO_FREE char *pair = take_pair(&lines);
 
-		if (!value || !add_pair(&command, site, key, value))
+		if (!add_pair(&command, site, pair))
 			return NULL;
-		lines = rest + end.position;
-		lines += strncmp(lines, " and ", strlen(" and ")) == 0 ? strlen(" and ")
-								       : strspn(lines, "\n");
 	}
-	return *lines || command.overflowed ? NULL : format("%s", buffer_text(&command));
+	return command.overflowed ? NULL : format("%s", buffer_text(&command));
 }
 
 /* warning() would cut a long command short. The terminal may be in raw mode. */
@@ -226,8 +241,36 @@ void offer_grant(struct grant_site site, const char *lines)
 
 void offer_reading(struct grant_site site, const char *path)
 {
-	AUTO_BUFFER struct buffer command = start_command(site);
+	offer_reading_at(site, path, path);
+}
 
-	if (add_word(&command, "ro") && add_path(&command, site, path) && !command.overflowed)
+void offer_reading_at(struct grant_site site, const char *path, const char *at)
+{
+	AUTO_BUFFER struct buffer command = start_command(site);
+	bool added = add_word(&command, "ro") && add_path(&command, site, path);
+
+	if (strcmp(path, at) != 0)
+		added &= add_word(&command, "at") && add_path(&command, site, at);
+	if (added && !command.overflowed)
 		offer(buffer_text(&command));
+}
+
+void offer_settings(struct grant_site site, const char *word, const char *tool,
+		    const char *const keys[])
+{
+	AUTO_BUFFER struct buffer command = start_command(site);
+	bool added = true;
+
+	for (; *keys; keys++) {
+		AUTO_FREE char *name = format("%s:%s", tool, *keys);
+
+		added &= add_word(&command, word) && add_word(&command, name);
+	}
+	if (added && !command.overflowed)
+		offer(buffer_text(&command));
+}
+
+void offer_omitting(struct grant_site site, const char *tool, const char *key)
+{
+	offer_settings(site, "omit", tool, (const char *[]){ key, NULL });
 }

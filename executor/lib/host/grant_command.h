@@ -10,9 +10,12 @@
 /* A word of the command, and the key that it writes. A NULL word ends the table. */
 struct grant_word {
 	const char *word, *key;
-	enum { GRANT_BIND, GRANT_PATH, GRANT_HOST, GRANT_PORT, GRANT_VARIABLE } takes;
+	enum { GRANT_BIND, GRANT_PATH, GRANT_TEXT, GRANT_PORT, GRANT_VARIABLE } takes;
 };
 extern const struct grant_word grant_words[];
+/* NULL if the key has no word. Such a key is given in TOML, after GRANT_ANY_LINE. */
+const struct grant_word *grant_word_for(const char *key);
+#define GRANT_ANY_LINE "line"
 
 /* Where the command will be typed. */
 struct grant_site {
@@ -32,6 +35,13 @@ char *grant_command(struct grant_site site, const char *lines);
 void offer_grant(struct grant_site site, const char *lines);
 /* The same for `ro` on one path of the host. */
 void offer_reading(struct grant_site site, const char *path);
+/* The same, to show it at another path. */
+void offer_reading_at(struct grant_site site, const char *path, const char *at);
+/* The same for `carry` or `omit`, as `word` says, on some of a tool's settings. NULL ends `keys`.
+ */
+void offer_settings(struct grant_site site, const char *word, const char *tool,
+		    const char *const keys[]);
+void offer_omitting(struct grant_site site, const char *tool, const char *key);
 
 /* A path as `ro` and `rw` spell it, with each colon doubled. The caller's to free. */
 char *bind_spelling(const char *path);

@@ -73,7 +73,7 @@ bool plan_has_network(const json_t *plan)
 	return !text_is(member(plan, "network"), "mode", "none");
 }
 
-void settings_announce(const char *tool, json_t *keys)
+void settings_announce(struct grant_site site, const char *tool, json_t *keys)
 {
 	AUTO_FREE const char **sorted = sorted_keys(keys);
 	AUTO_BUFFER struct buffer list = { 0 };
@@ -88,4 +88,7 @@ void settings_announce(const char *tool, json_t *keys)
 	warning("these settings of yours are left out: %s; list each in a profile's settings.carry, "
 		"or in settings.omit to hear no more of it",
 		buffer_text(&list));
+	if (count > MOST_NAMED)
+		sorted[MOST_NAMED] = NULL;
+	offer_settings(site, "carry", tool, sorted);
 }

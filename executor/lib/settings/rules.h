@@ -2,6 +2,7 @@
 #ifndef SNUG_SETTINGS_RULES_H
 #define SNUG_SETTINGS_RULES_H
 
+#include "executor/lib/host/grant_command.h"
 #include "executor/lib/service/service.h"
 
 enum treatment {
@@ -32,7 +33,7 @@ void settings_note(struct service *service, const char *tool, const char *key,
 		   enum treatment treatment);
 /* Whether the sandbox can reach any server, so that a proxy or an authority matters. */
 bool plan_has_network(const json_t *plan);
-/* Says in one line that the set `keys` was left out, and the cure. Says nothing of an empty set. */
-void settings_announce(const char *tool, json_t *keys);
+/* Says that the set `keys` was left out, and the cure. Says nothing of an empty set. */
+void settings_announce(struct grant_site site, const char *tool, json_t *keys);
 
 #endif

@@ -1,20 +1,20 @@
 /* Messages about one tool's settings. */
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "executor/lib/settings/sift.h"
 #include "executor/lib/util/json.h"
 
-bool say(struct sifter *sifter, const char *fmt, ...)
+/* Returns whether the line was new, and so was printed. */
+__attribute__((format(printf, 2, 0))) static bool say_once(struct sifter *sifter, const char *fmt,
+							   va_list arguments)
 {
 	AUTO_FREE char *line = NULL;
-	va_list arguments;
 	bool is_new;
 
-	va_start(arguments, fmt);
 	if (vasprintf(&line, fmt, arguments) < 0)
 		die("out of memory");
-	va_end(arguments);
 	is_new = !member(sifter->said, line);
 	if (is_new)
 		warning("%s: %s", sifter->tool, line);
@@ -22,13 +22,50 @@ bool say(struct sifter *sifter, const char *fmt, ...)
 	return is_new;
 }
 
+bool say(struct sifter *sifter, const char *fmt, ...)
+{
+	va_list arguments;
+	bool is_new;
+
+	va_start(arguments, fmt);
+	is_new = say_once(sifter, fmt, arguments);
+	va_end(arguments);
+	return is_new;
+}
+
+void say_or_omit(struct sifter *sifter, const char *key, const char *fmt, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, fmt);
+	if (say_once(sifter, fmt, arguments))
+		offer_omitting(sifter->site, sifter->tool, key);
+	va_end(arguments);
+}
+
+void refuse_or_omit(const struct sifter *sifter, const char *key, const char *fmt, ...)
+{
+	char *line;
+	va_list arguments;
+
+	va_start(arguments, fmt);
+	if (vasprintf(&line, fmt, arguments) < 0)
+		die("out of memory");
+	va_end(arguments);
+	warning("%s", line);
+	offer_omitting(sifter->site, sifter->tool, key);
+	_exit(failure_status);
+}
+
 void say_lost(struct sifter *sifter, const char *what, const char *why, bool may_name_server)
 {
 	const char *tool = sifter->tool;
 
 	if (may_name_server && sifter->has_network)
-		die("%s could reach another server than on the host, as %s cannot go in: %s, or add "
-		    "settings.omit = [\"%s:*\"] to a profile",
-		    tool, what, why, tool);
+		refuse_or_omit(
+			sifter, "*",
+			"%s could reach another server than on the host, as %s cannot go in: %s, or add "
+			"settings.omit = [\"%s:*\"] to a profile",
+			tool, what, why, tool);
 	say(sifter, "%s stays out: %s", what, why);
 }

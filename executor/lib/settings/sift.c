@@ -50,7 +50,7 @@ struct sifter sifter_open(struct service *service)
 
 void sifter_finish(struct sifter *sifter)
 {
-	settings_announce(sifter->tool, sifter->left_out);
+	settings_announce(sifter->site, sifter->tool, sifter->left_out);
 	json_object_clear(sifter->left_out);
 }
 
@@ -141,10 +141,11 @@ static json_t *sift_trust(struct sifter *sifter, const struct table *table, stru
 	if (is_visible && !has_authority)
 		return carry(sifter, table, name, value, TRUST);
 	if (sifter->has_network && path && *path && !(is_visible && path_within(path, "/etc")))
-		say(sifter,
-		    "%s stays out; to have its authorities go in, name the file in SSL_CERT_FILE and "
-		    "NODE_EXTRA_CA_CERTS, and add settings.omit = [\"%s:%s\"]",
-		    name.whole, sifter->tool, name.whole);
+		say_or_omit(
+			sifter, name.whole,
+			"%s stays out; to have its authorities go in, name the file in SSL_CERT_FILE and "
+			"NODE_EXTRA_CA_CERTS, and add settings.omit = [\"%s:%s\"]",
+			name.whole, sifter->tool, name.whole);
 	return NULL;
 }
 
@@ -153,10 +154,11 @@ static json_t *sift_secret(struct sifter *sifter, struct name name, json_t *valu
 	if (json_is_string(value) && is_reference(sifter, json_string_value(value)))
 		return json_incref(value);
 	if (name.is_asked_for)
-		say(sifter,
-		    "%s stays out, as it may hold a token; have it name a variable that a profile "
-		    "gives, or add settings.omit = [\"%s:%s\"]",
-		    name.whole, sifter->tool, name.whole);
+		say_or_omit(
+			sifter, name.whole,
+			"%s stays out, as it may hold a token; have it name a variable that a profile "
+			"gives, or add settings.omit = [\"%s:%s\"]",
+			name.whole, sifter->tool, name.whole);
 	return NULL;
 }
 

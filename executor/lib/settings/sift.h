@@ -81,5 +81,11 @@ void announce_hidden_paths(struct sifter *sifter, const char *key, const char *t
 void say_lost(struct sifter *sifter, const char *what, const char *why, bool may_name_server);
 /* Prints a warning about the tool, and returns true, unless the same one has been printed. */
 __attribute__((format(printf, 2, 3))) bool say(struct sifter *sifter, const char *fmt, ...);
+/* The same for a warning that advises settings.omit for `key`. It adds the command for that. */
+__attribute__((format(printf, 3, 4))) void say_or_omit(struct sifter *sifter, const char *key,
+						       const char *fmt, ...);
+/* Like die, for a message with that advice. */
+__attribute__((format(printf, 3, 4))) _Noreturn void
+refuse_or_omit(const struct sifter *sifter, const char *key, const char *fmt, ...);
 
 #endif

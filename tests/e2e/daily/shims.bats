@@ -41,6 +41,28 @@ program() {
 	assert_output private
 }
 
+@test "in a subdirectory of a project that was set up, a shim has that project's sandbox" {
+	snugc shim bash
+	mkdir -p packages/{a,b}
+	echo sibling >packages/b/file
+	cd packages/a
+	refute shimmed bash -c 'cat ../b/file'
+	snugc grant -C "$PROJECT" ro "$HOME/key"
+	run shimmed bash -c 'pwd; cat ../b/file ~/key'
+	assert_output "$PROJECT/packages/a"$'\nsibling\nprivate'
+}
+
+@test "a shim takes a directory that holds snug's files only once it is set up" {
+	snugc shim pwd
+	mkdir -p "$XDG_CONFIG_HOME"
+	cd "$XDG_CONFIG_HOME"
+	run shimmed pwd
+	assert_contains 'is no project'
+	snugc init -y -p @sys
+	run --separate-stderr shimmed pwd
+	assert_output "$XDG_CONFIG_HOME"
+}
+
 @test "arguments, input, status and signals pass through a shim" {
 	local status=0
 

@@ -21,7 +21,8 @@ advised() {
 
 @test "each word is granted, and removed again" {
 	local words=('@git,@c' ro ~/in rw ~/out hide .env host a.test env COLOUR env CPATH port 5432
-		publish 8080 ro ~/gone optional ~/gone path ~/in)
+		publish 8080 ro ~/gone optional ~/gone path ~/in
+		carry git:core.editor omit 'npm:*')
 
 	mkdir ~/in ~/out
 	echo data >~/in/file
@@ -40,6 +41,46 @@ advised() {
 	assert_contains Narrower
 	assert_equal "$(snugc grant | tail -1)" '[profile.this_project]'
 	refute snug -- cat ~/in/file
+}
+
+@test "line writes any other key, and removes it again" {
+	local words=(line 'symlink = [{ at = "/opt/a", target = "x and \"y\"" }, { at = "/opt/b", target = "b" }]'
+		line 'environ.set.COLOUR = "red"' line 'limits.timeout = "10m" # long' host a.test
+		line 'secrets.T = { from_command = ["echo", "a", "a"], hosts = ["a.test"] }')
+
+	snugc grant "${words[@]}"
+	run snug -- sh -c 'readlink /opt/a /opt/b; echo $COLOUR $T'
+	assert_output $'x and "y"\nb\nred snug-secret-T-placeholder'
+	cp "$(setup_file_name)" ~/before
+	run snugc grant "${words[@]}"
+	assert_contains 'already has'
+	run snugc grant line 'environ.set.COLOUR = "blue"'
+	assert_contains 'another value'
+	cmp ~/before "$(setup_file_name)"
+	snugc grant --remove "${words[@]}"
+	assert_equal "$(snugc grant | tail -1)" '[profile.this_project]'
+}
+
+@test "a line that is not one pair of a profile changes nothing" {
+	local line
+
+	snugc grant line 'environ.set.A = "a"'
+	cp "$(setup_file_name)" ~/before
+	for line in '' ' ' '# a' a 'a = 1' '[a]' '[[a]]' $'a = 1\nb = 2' 'ro = ["/usr"]' 'network = 1' \
+		'environ = { set.B = "b" }' 'environ.set.A.B = "b"' 'environ.set."a.b" = "c"' '"" = 1' \
+		'environ.set.B = "a\u0000b"' 'symlink = [1]' 'limits.timeout = inf' 'limits.timeout = [nan]'; do
+		run snugc grant line "$line"
+		[[ $status == 6[45] ]] || fail "$line: $status $output"
+		cmp ~/before "$(setup_file_name)"
+	done
+}
+
+@test "only a new host is said not to reach a running sandbox" {
+	run snugc grant host a.test port 1
+	assert_contains 'does not gain a.test;'
+	run snugc grant host a.test host b.test
+	assert_contains 'does not gain b.test;'
+	refute_contains 'gain a.test' 'gain 1'
 }
 
 @test "comments and layout survive" {
@@ -159,6 +200,25 @@ environ = { sanitise.CPATH = true, inherit = { C = true, B = true } }'
 	cmp ~/before "$(setup_file_name)"
 }
 
+@test "a sandbox cannot make the first set-up, nor change one through a link" {
+	mkdir -p ~/.config
+	printf '[profile.wide]\nrw = ["~/.config"]\n' >~/wide.toml
+	snugc allow ~/wide.toml
+	snug -f ~/wide.toml -p wide -- touch ~/.config/other
+	run snug -f ~/wide.toml -p wide -- mkdir -p "$XDG_CONFIG_HOME/snug/projects"
+	[[ ! -e $XDG_CONFIG_HOME/snug/projects ]]
+
+	snugc grant @git
+	snug -- true
+	mv "$(setup_file_name)" "$PROJECT"
+	ln -s "$PROJECT"/*.toml "$XDG_CONFIG_HOME/snug/projects"
+	snugc allow "$(setup_file_name)"
+	snug -- sh -c 'echo "network = \"host\"" | tee -a ./*.toml'
+	run snug -- true
+	assert_status 65
+	assert_contains 'snugc allow'
+}
+
 @test "the advised command means the same in every shell" {
 	local shell name="it's \$(touch x) \`y\` \\' {home} !a é" command
 
@@ -204,6 +264,47 @@ environ = { sanitise.CPATH = true, inherit = { C = true, B = true } }'
 	run snug -- uname
 	sh -c "$(advised)"
 	assert_equal "$(snug -- uname)" mine
+}
+
+@test "advice that needs a link has a command" {
+	mkdir -p ~/store/tool/bin ~/links
+	printf '#!/bin/sh\necho ran\n' >~/store/tool/bin/tool
+	chmod +x ~/store/tool/bin/tool
+	ln -s ~/store/tool/bin/tool ~/links/'a and b'
+	run -127 snug -- ~/links/'a and b'
+	[[ $(advised) == *" line 'symlink = "* ]] || fail "$output"
+	sh -c "$(advised)"
+	assert_equal "$(snug -- ~/links/'a and b')" ran
+}
+
+@test "advice on a tool's settings has a command that ends it" {
+	need git
+	git config --global commit.gpgsign true
+	git config --global merge.ours.driver true
+	snugc grant @git
+	run snug -- true
+	assert_equal "$(advised)" "snugc grant omit 'git:*sign*'
+snugc grant carry git:merge.ours.driver"
+	sh -ec "$(advised)"
+	run snug -- git config merge.ours.driver
+	assert_output true
+}
+
+@test "advice on an agent's server and files has commands that end it" {
+	mkdir -p ~/.claude/skills ~/my\ skill
+	ln -s ~/my\ skill ~/.claude/skills/mine
+	printf '#!/bin/sh\n' >claude
+	chmod +x claude
+	export ANTHROPIC_BASE_URL=https://llm.test ANTHROPIC_AUTH_TOKEN=token
+	snugc grant @claude host a.test
+	run snug -- true
+	assert_status 125
+	[[ $(advised) == *"@claude host llm.test line 'secrets.ANTHROPIC_AUTH_TOKEN = "* ]] || fail "$output"
+	sh -ec "$(advised)"
+	run snug -- true
+	sh -ec "$(advised)"
+	run snug -- sh -c 'ls ~/.claude/skills/mine/ && echo $ANTHROPIC_AUTH_TOKEN'
+	assert_output snug-secret-ANTHROPIC_AUTH_TOKEN-placeholder
 }
 
 @test "a refused host is advised" {

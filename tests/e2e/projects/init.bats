@@ -194,3 +194,36 @@ repository() {
 	run snug -- true
 	assert_output ''
 }
+
+@test "init proposes @shell and @keep-caches exactly if they are built in" {
+	local name proposal
+
+	proposal=$(snugc init -y | sed '/^$/q')
+	[[ $proposal == 'Proposed for '* ]]
+	for name in @shell @keep-caches; do
+		assert_equal "$(grep -c "^  $name " <<<"$proposal")" "$(snugc profile list | grep -c "^$name ")"
+	done
+}
+
+@test "a directory that is named like a new verb wins, with a note" {
+	local verb
+
+	for verb in init grant shim; do
+		mkdir "$verb"
+		run snug "$verb" -- pwd
+		assert_success
+		assert_contains "$PROJECT/$verb" "--verb $verb"
+	done
+	snugc --verb init -y -p @git
+	[[ $(profiles) == *this_project ]]
+}
+
+@test "a new set-up inside a project says whose place it takes" {
+	mkdir a b
+	run snugc grant hide .env
+	refute_contains 'takes the place'
+	run snugc grant -C a @git
+	assert_contains "takes the place of the set-up of $PROJECT"
+	run snugc init -y b
+	assert_contains "takes the place of the set-up of $PROJECT"
+}

@@ -216,10 +216,11 @@ static void announce_cloud_login(const struct survey *survey, const struct cloud
 	    sandbox_has_variable(setup, cloud->login_variable) ||
 	    is_omitted(setup, cloud->login_variable))
 		return;
-	say(&setup->sifter,
-	    "%s needs your login to that cloud, which stays out and cannot be masked; give the sandbox "
-	    "one with few rights (%s, or ~/%s), or add settings.omit = [\"claude:%s\"]",
-	    cloud->flag, cloud->login_variable, cloud->login_directory, cloud->login_variable);
+	say_or_omit(
+		&setup->sifter, cloud->login_variable,
+		"%s needs your login to that cloud, which stays out and cannot be masked; give the sandbox "
+		"one with few rights (%s, or ~/%s), or add settings.omit = [\"claude:%s\"]",
+		cloud->flag, cloud->login_variable, cloud->login_directory, cloud->login_variable);
 }
 
 static bool has_any_variable(const struct setup *setup, const char *list)
@@ -277,9 +278,11 @@ static void check_hidden_routes(const struct survey *survey)
 		    flag(layer, "whole") || is_dropped(survey, layer, names[i]) ||
 		    sandbox_has_variable(setup, names[i]))
 			continue;
-		die("claude could reach another server than on the host, as %s stays out; grant what it "
-		    "names and set it with `environ`, or add settings.omit = [\"claude:%s\"] to a profile",
-		    names[i], names[i]);
+		refuse_or_omit(
+			&setup->sifter, names[i],
+			"claude could reach another server than on the host, as %s stays out; grant what it "
+			"names and set it with `environ`, or add settings.omit = [\"claude:%s\"] to a profile",
+			names[i], names[i]);
 	}
 }
 
@@ -291,10 +294,11 @@ static void check_headers(const struct survey *survey)
 	if (layer_value(layer, name) && survey->setup->sifter.has_network &&
 	    !flag(layer, "whole") && !sandbox_has_variable(survey->setup, name) &&
 	    !is_dropped(survey, layer, name))
-		say(&survey->setup->sifter,
-		    "%s stays out, as it may hold a token; give it with environ.set or environ.inherit, "
-		    "or add settings.omit = [\"claude:%s\"]",
-		    name, name);
+		say_or_omit(
+			&survey->setup->sifter, name,
+			"%s stays out, as it may hold a token; give it with environ.set or environ.inherit, "
+			"or add settings.omit = [\"claude:%s\"]",
+			name, name);
 }
 
 /* The agent reads a project's file itself. A sandbox may have written it, so it is only searched.
@@ -307,10 +311,13 @@ static void check_project(const struct survey *survey, const char *name)
 	AUTO_FREE char *content = secret ? host_file_read(NULL, path, MAX_PROJECT_FILE) : NULL;
 
 	if (content && strstr(content, "\"" BASE_URL "\"") && !is_omitted(survey->setup, name))
-		die("%s sets " BASE_URL ", so the secret %s could take another server's key to the "
-		    "vendor; check that file, and then use @claude with a secret for that server, or add "
-		    "settings.omit = [\"claude:%s\"] if the key is the vendor's",
-		    path, secret, name);
+		refuse_or_omit(
+			&survey->setup->sifter, name,
+			"%s sets " BASE_URL
+			", so the secret %s could take another server's key to the "
+			"vendor; check that file, and then use @claude with a secret for that server, or add "
+			"settings.omit = [\"claude:%s\"] if the key is the vendor's",
+			path, secret, name);
 }
 
 bool claude_check_endpoints(struct setup *setup, const struct claude_files *host,

@@ -64,15 +64,16 @@ static char *read_import(struct setup *setup, const char *path, const char *real
 
 	if (!why && overlaps_secret_store(setup, real))
 		why = "it lies in a store of secrets; take the import out";
+	if (!why && checked && name_is_among(plain_name(real), "*.markdown *.md *.mdx *.rst *.txt"))
+		return format("%s", content);
 	if (why)
 		say(&setup->sifter, "the import %s stays out: %s", path, why);
-	else if (!checked || !name_is_among(plain_name(real), "*.markdown *.md *.mdx *.rst *.txt"))
+	else if (
 		say(&setup->sifter,
 		    "the import %s stays out, as it is not prose; add ro = [\"%s\"] to a profile if it "
 		    "holds no secret, or else settings.omit = [\"claude:%s\"]",
-		    path, path, basename(path));
-	else
-		return format("%s", content);
+		    path, path, basename(path)))
+		offer_reading(setup->sifter.site, path);
 	return NULL;
 }
 

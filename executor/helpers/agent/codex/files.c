@@ -107,10 +107,11 @@ static void give_profile(struct setup *setup, const struct stack *stack, const c
 
 	check_start(setup, stack, name, profile);
 	if (!supplies_file(setup, at) && !shows_file(setup, at, path) && !is_hidden(setup, at))
-		say(&setup->sifter,
-		    "%s stays out, as the plan has no place for it; compile one on this host, without "
-		    "--portable, or add settings.omit = [\"codex:%s\"]",
-		    path, name);
+		say_or_omit(
+			&setup->sifter, name,
+			"%s stays out, as the plan has no place for it; compile one on this host, without "
+			"--portable, or add settings.omit = [\"codex:%s\"]",
+			path, name);
 }
 
 static void give_profiles(struct setup *setup, const struct stack *stack)
@@ -172,10 +173,11 @@ static void announce_dotenv(struct setup *setup, json_t *dotenv)
 		if (sandbox_has_variable(setup, name))
 			continue;
 		settings_note(setup->service, "codex", ".env", TREAT_ANNOUNCED);
-		say(&setup->sifter,
-		    "%s stays out; give its variables with a profile's `environ` or `secrets`, or add "
-		    "settings.omit = [\"codex:.env\"]",
-		    path);
+		say_or_omit(
+			&setup->sifter, ".env",
+			"%s stays out; give its variables with a profile's `environ` or `secrets`, or add "
+			"settings.omit = [\"codex:.env\"]",
+			path);
 	}
 }
 

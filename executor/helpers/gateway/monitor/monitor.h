@@ -71,13 +71,19 @@ void policy_choose_mode(const char *mode, bool restricts, bool names_hosts);
 enum verdict policy_judge(const struct host *destination);
 /* Before the port is known: allowed if it may be for some port. */
 enum verdict policy_judge_name(const struct host *name);
-/* Why a name may not lead to `address`, which has the port, in words to free; NULL if it may. */
-char *policy_judge_address(const struct host *address, bool own);
+/*
+ * Why a name may not lead to `address`, which has the port, in words to free; NULL if it may.
+ * Sets *is_unlisted if an entry of allow_hosts would admit the address.
+ */
+char *policy_judge_address(const struct host *address, bool own, bool *is_unlisted);
 
 /* refusals.c. What is noted is said when the run ends. Each returns its words, to be freed. */
 char *note_verdict(const struct host *host, enum verdict verdict);
 __attribute__((format(printf, 3, 4))) char *note_failure(const char *verb, const struct host *host,
 							 const char *fmt, ...);
+/* For a host whose address is refused. `unlisted` is that address, if allow_hosts could admit it.
+ */
+char *note_objection(const struct host *host, const char *objection, const struct host *unlisted);
 /* For the words of a child, which may be anything. */
 void note_words(const char *words);
 void refusals_report(void);

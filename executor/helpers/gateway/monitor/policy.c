@@ -39,7 +39,7 @@ enum verdict policy_judge_name(const struct host *name)
 								  : VERDICT_UNLISTED;
 }
 
-char *policy_judge_address(const struct host *address, bool own)
+char *policy_judge_address(const struct host *address, bool own, bool *is_unlisted)
 {
 	const char *class = address_class(&address->address);
 	struct host plain = host_beyond_nat64(address);
@@ -57,6 +57,7 @@ char *policy_judge_address(const struct host *address, bool own)
 		return format("%s is %s address, which @net does not reach", address->name, class);
 	if (host_list_has(&policy.allow, address, host_allows))
 		return NULL;
+	*is_unlisted = true;
 	return format("it leads to %s, %s address; if that is right, add \"%s\" to allow_hosts",
 		      address->name, class, host_text(address).text);
 }

@@ -166,25 +166,32 @@ static void add_address(struct attempt *attempt, const struct host *address)
 	attempt->hurried = attempt->count;
 }
 
-/* Keeps the addresses that pass. Returns the objection to the first that did not, if any. */
-static char *check_addresses(struct attempt *attempt, const struct found *found)
+struct objection {
+	char *words; /* NULL if there is none */
+	struct host address;
+	bool is_unlisted;
+};
+
+/* Keeps the addresses that pass. Returns the objection to the first that did not. */
+static struct objection check_addresses(struct attempt *attempt, const struct found *found)
 {
-	char *objection = NULL;
+	struct objection objection = { 0 };
 
 	for (const struct addrinfo *each = found->addresses; each; each = each->ai_next) {
 		struct host address = host_from_socket(each->ai_addr);
 		int own = is_hosts_own(found->own, &address);
+		bool is_unlisted = false;
 		char *why;
 
 		if (own < 0)
 			attempt->error = errno;
-		why = policy_judge_address(&address, own > 0);
+		why = policy_judge_address(&address, own > 0, &is_unlisted);
 		if (!why && !attempt->proxy)
 			add_address(attempt, &address);
-		if (objection)
+		if (objection.words)
 			free(why);
 		else
-			objection = why;
+			objection = (struct objection){ why, address, is_unlisted };
 	}
 	return objection;
 }
@@ -193,8 +200,9 @@ static char *check_addresses(struct attempt *attempt, const struct found *found)
 static void dial(const struct found *found, void *data)
 {
 	struct attempt *attempt = data;
-	AUTO_FREE char *objection = check_addresses(attempt, found);
-	bool refused = objection && attempt->count == 0;
+	struct objection objection = check_addresses(attempt, found);
+	AUTO_FREE char *words = objection.words;
+	bool refused = words && attempt->count == 0;
 
 	for (const struct addrinfo *each = found->proxy_addresses; each; each = each->ai_next) {
 		struct host address = host_from_socket(each->ai_addr);
@@ -203,7 +211,8 @@ static void dial(const struct found *found, void *data)
 	}
 	if (refused)
 		fail(attempt, OUTCOME_REFUSED,
-		     note_failure("refused", &attempt->destination, "%s", objection));
+		     note_objection(&attempt->destination, words,
+				    objection.is_unlisted ? &objection.address : NULL));
 	else if (found->own_error || attempt->error)
 		give_up(attempt, strerror(found->own_error ? found->own_error : attempt->error));
 	else if (attempt->count == 0)

@@ -12,7 +12,7 @@
 static struct note {
 	struct host host;
 	char *words;
-	bool unlisted;
+	enum cure { CURE_NONE, CURE_WITH_OTHERS, CURE_ALONE } cure; /* to allow `host` */
 } notes[MAX_NOTES];
 
 static size_t note_count;
@@ -24,13 +24,13 @@ void refusals_prepare(const struct service *service)
 	site = grant_site_of(service->plan, service->variables);
 }
 
-static char *note(const struct host *host, char *words, bool unlisted)
+static char *note(const struct host *host, char *words, enum cure cure)
 {
 	for (size_t i = 0; i < note_count; i++)
 		if (strcmp(notes[i].words, words) == 0)
 			return words;
 	if (note_count < MAX_NOTES)
-		notes[note_count++] = (struct note){ *host, format("%s", words), unlisted };
+		notes[note_count++] = (struct note){ *host, format("%s", words), cure };
 	else
 		there_were_more = true;
 	return words;
@@ -38,7 +38,7 @@ static char *note(const struct host *host, char *words, bool unlisted)
 
 void note_words(const char *words)
 {
-	free(note(&(struct host){ 0 }, format("%s", words), false));
+	free(note(&(struct host){ 0 }, format("%s", words), CURE_NONE));
 }
 
 char *note_verdict(const struct host *host, enum verdict verdict)
@@ -54,7 +54,7 @@ char *note_verdict(const struct host *host, enum verdict verdict)
 	if (policy_judge_name(&shown) == VERDICT_ALLOWED)
 		shown = *host;
 	return note(&shown, format("refused %s: %s", host_text(&shown).text, reasons[verdict]),
-		    verdict == VERDICT_UNLISTED);
+		    verdict == VERDICT_UNLISTED ? CURE_WITH_OTHERS : CURE_NONE);
 }
 
 char *note_failure(const char *verb, const struct host *host, const char *fmt, ...)
@@ -65,7 +65,22 @@ char *note_failure(const char *verb, const struct host *host, const char *fmt, .
 	va_start(args, fmt);
 	vsnprintf(reason, sizeof(reason), fmt, args);
 	va_end(args);
-	return note(host, format("%s %s: %s", verb, host_text(host).text, reason), false);
+	return note(host, format("%s %s: %s", verb, host_text(host).text, reason), CURE_NONE);
+}
+
+char *note_objection(const struct host *host, const char *objection, const struct host *unlisted)
+{
+	return note(unlisted ? unlisted : host,
+		    format("refused %s: %s", host_text(host).text, objection),
+		    unlisted ? CURE_ALONE : CURE_NONE);
+}
+
+/* An address that is not public needs a decision of its own, so it joins no list of names. */
+static void offer_alone(const struct host *address)
+{
+	AUTO_FREE char *line = format("allow_hosts = [\"%s\"]", host_text(address).text);
+
+	offer_grant(site, line);
 }
 
 void refusals_report(void)
@@ -75,7 +90,9 @@ void refusals_report(void)
 
 	for (const struct note *each = notes; each < notes + note_count; each++) {
 		warning("%s", each->words);
-		if (each->unlisted)
+		if (each->cure == CURE_ALONE)
+			offer_alone(&each->host);
+		if (each->cure == CURE_WITH_OTHERS)
 			buffer_format(&cure, "%s\"%s\"", cure.length ? ", " : "",
 				      host_text(&each->host).text);
 	}
