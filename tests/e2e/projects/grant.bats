@@ -44,12 +44,12 @@ advised() {
 }
 
 @test "line writes any other key, and removes it again" {
-	local words=(line 'symlink = [{ at = "/opt/a", target = "x and \"y\"" }, { at = "/opt/b", target = "b" }]'
+	local words=(line 'symlink = [{ at = "~/a", target = "x and \"y\"" }, { at = "~/b", target = "b" }]'
 		line 'environ.set.COLOUR = "red"' line 'limits.timeout = "10m" # long' host a.test
 		line 'secrets.T = { from_command = ["echo", "a", "a"], hosts = ["a.test"] }')
 
 	snugc grant "${words[@]}"
-	run snug -- sh -c 'readlink /opt/a /opt/b; echo $COLOUR $T'
+	run snug -- sh -c 'readlink ~/a ~/b; echo $COLOUR $T'
 	assert_output $'x and "y"\nb\nred snug-secret-T-placeholder'
 	cp "$(setup_file_name)" ~/before
 	run snugc grant "${words[@]}"
