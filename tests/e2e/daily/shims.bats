@@ -213,8 +213,11 @@ secret_from() {
 	run snug -p programs -- "$BUILD/bin/snug" -- true
 	assert_status 125
 	assert_contains 'already inside a sandbox; run the command without snug'
-	run snug -p programs,@nesting -- "$BUILD/bin/snug" --no-defaults -- true
-	assert_contains 'already inside a sandbox; starting another'
+	printf '%s\n' '[profile.inner]' 'include = ["@home", "@target-rw"]' 'ro = ["/usr"]' \
+		'symlink = [{ at = "/lib", target = "/usr/lib" }, { at = "/lib64", target = "/usr/lib64" }]' >inner.toml
+	run snug -p programs,@nesting -- sh -c '"$0"c allow inner.toml &&
+		"$0" --no-defaults -f inner.toml -p inner -- echo nested' "$BUILD/bin/snug"
+	assert_output $'snug: already inside a sandbox; starting another within it\nnested'
 }
 
 @test "a shim follows an upgrade, and runs nothing once snug is gone" {

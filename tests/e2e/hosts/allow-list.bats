@@ -78,7 +78,7 @@ hello from 203.0.113.10 7000"
 	allow '*.in.test:7000'
 	run listed bash -c "$TALK"'; for h; do talk "$h.in.test" 7000; done' - "${!places[@]}"
 	assert_contains "127.0.0.1, a loopback address" "this machine's own" 'add "10.0.0.5:7000"' \
-		"a link-local"
+		"a link-local" 'or run: snugc grant host 10.0.0.5:7000'
 	nothing_logged host
 	nothing_logged internet
 
