@@ -30,9 +30,13 @@ same_as_host() {
 	assert_equal "$inside" "$output"
 }
 
-# The lines are indented, or else stand within a sentence.
+# The lines are indented, or else stand within a sentence. Each way must be enough alone.
 take_advice() {
-	sed -n 's/.* add \(.*\) to a profile$/  \1/; s/^  //p' <<<"$output" | sed 's/ and /\n/g' | profile advice
+	local lines
+
+	lines=$(sed -n 's/^  //p' <<<"$output")
+	: "${lines:=$(sed -n 's/.* add \(.*\) to a profile$/\1/p' <<<"$output")}"
+	profile advice "${lines// and /$'\n'}"
 }
 
 # advice_works COMMAND...: with no toolchain's profile, the lines that snug prints are enough.
