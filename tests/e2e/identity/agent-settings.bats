@@ -51,7 +51,8 @@ setup() {
 	printf '%s\n' '[mcp_servers.a]' 'command = "serve"' 'env.LOGIN = "keep-out"' >~/.codex/config.toml
 	run snug -p @claude,@codex . -- true
 	assert_contains '"claude:hooks", "claude:mcpServers"' '"codex:hooks", "codex:mcp_servers"'
-	assert_equal "${#lines[@]}" 2
+	assert_contains 'snugc grant carry claude:hooks carry claude:mcpServers'
+	assert_equal "${#lines[@]}" 4
 	profile quiet 'settings.omit = ["claude:hooks", "claude:mcpServers", "codex:*"]'
 	run snug -p @claude,@codex,quiet . -- sh -c 'grep -rl "serve\|stop\"" ~/.claude.json ~/.c*/*.json ~/.codex/*.toml'
 	assert_output ''

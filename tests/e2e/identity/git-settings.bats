@@ -100,7 +100,7 @@ same_inside() {
 
 	run snug -p @git . -- true
 	assert_contains '"git:alias.hello", "git:filter.upper.clean"' settings.carry settings.omit
-	assert_equal "${#lines[@]}" 1
+	assert_equal "${#lines[@]}" 2
 	run snug -p @git,carry . -- git hello
 	assert_output hello
 	run snug -p @git,carry,omit . -- git config --get-regexp '^(alias|filter)'

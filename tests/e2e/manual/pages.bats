@@ -28,7 +28,7 @@ blocks() {
 
 	for page in "$ROOT"/docs/*.md; do
 		while IFS= read -r -d '' block; do
-			[[ $block != defaults* ]] || continue
+			[[ $block != defaults* && $block != directory* ]] || continue
 			[[ $block == *'[profile.'* ]] || block=$'[profile.example]\n'$block
 			echo "$block" >example.toml
 			snugc allow example.toml || fail "in $page"
@@ -45,6 +45,17 @@ blocks() {
 	run bash -ec "$({ blocks sh "$ROOT/docs/profiles.md" && blocks sh "$ROOT/docs/running.md"; } | tr -d '\0')" </dev/null
 	assert_success
 	assert_contains today built
+}
+
+@test "the set-up on the page on projects compiles" {
+	mkdir ~/data
+	printf '[profile.team]\ninclude = ["@sys", "@target-rw"]\n' >snug.toml
+	snugc grant @git
+	blocks toml "$ROOT/docs/projects.md" | tr -d '\0' | sed "s|/home/you/src/app|$PROJECT|" |
+		tee "$XDG_CONFIG_HOME"/snug/projects/*.toml
+	run snugc --explain
+	assert_success
+	assert_contains team @node
 }
 
 @test "the README's commands work as they are written" {

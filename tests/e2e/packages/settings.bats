@@ -53,8 +53,8 @@ put() {
 	put ~/.npmrc script-shell=/bin/bash https-proxy=http://u:secret@proxy.test _authToken=secret
 	run snug -p @node . -- test ! -e ~/.npmrc
 	assert_success
-	assert_equal "${#lines[@]}" 1
-	assert_contains '"npm:script-shell"' settings.carry
+	assert_equal "${#lines[@]}" 2
+	assert_contains '"npm:script-shell"' settings.carry 'snugc grant carry npm:script-shell'
 	refute_contains proxy
 
 	profile net 'allow_hosts = ["a.test"]'

@@ -59,8 +59,8 @@ plant() {
 	for element in ~/sdk/pkgconfig ~/.local vendor; do
 		export PKG_CONFIG_PATH=$element:/usr/lib:/absent
 		run snug -p @c . -- true
-		assert_equal "${#lines[@]}" 2
-		assert_contains "PKG_CONFIG_PATH loses $element"
+		assert_equal "${#lines[@]}" 3
+		assert_contains "PKG_CONFIG_PATH loses $element" 'or run: snugc grant '
 		profile mine "$(sed -n 's/.*add \(.*\) to a profile$/\1/p' <<<"$output")"
 		run snug -p @c,mine . -- printenv PKG_CONFIG_PATH
 		assert_output "$(realpath "$element"):/usr/lib"
