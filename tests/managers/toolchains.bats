@@ -34,7 +34,7 @@ same_as_host() {
 take_advice() {
 	local lines
 
-	lines=$(sed -n 's/^  //p' <<<"$output")
+	lines=$(sed -n '/ to a profile$/d; s/^  //p' <<<"$output")
 	: "${lines:=$(sed -n 's/.* add \(.*\) to a profile$/\1/p' <<<"$output")}"
 	profile advice "${lines// and /$'\n'}"
 }
