@@ -8,6 +8,7 @@
 #include "compiler/report/output.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/store/gitdir.h"
+#include "executor/lib/store/owner.h"
 #include "executor/lib/util/entries.h"
 
 /* `name` is "" for a target's own workspace. */
@@ -50,10 +51,9 @@ static char *target_of(const struct workspace *workspace, const char *store)
 	for (size_t i = 0; i < workspace->count; i++) {
 		root = workspace->stages[i].root ? workspace->stages[i].root : root;
 		for (size_t end = root ? strlen(root) : 0; end > 0; end--) {
-			AUTO_FREE char *above = format("%.*s", (int)end, root),
-				       *hash = sha256_hex(above);
+			AUTO_FREE char *above = format("%.*s", (int)end, root);
 
-			if (strncmp(hash, basename(store), strlen(basename(store))) == 0)
+			if (store_is_for(store, above))
 				return format("%s", above);
 		}
 	}

@@ -23,6 +23,7 @@ const struct verb verbs[] = {
 	{ "proxy", verb_proxy, "[DIR]", "open a running sandbox's HTTP doors to your browser" },
 	{ "ask", verb_ask, "[DIR]", "decide on the unlisted hosts that a running sandbox tries" },
 	{ "engine", verb_engine, "list [--json] [DIR] | gc [--all | DIR]", "show the container stores and their sizes, or remove them" },
+	{ "gc", verb_gc, "[--dry-run] [--json] [--gone DIR | --drop-caches DIR]", "show what snug keeps on disk, and remove that of projects that are gone" },
 
 	{ "doctor", verb_doctor, "[--json]", "try each mechanism on this host, and give the cure for any that fails" },
 	{ "fix", verb_fix, "[apparmor | subuid] [-w]", "show the changes that this host needs from root, or with -w make them" },

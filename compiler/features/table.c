@@ -6,6 +6,7 @@
 #include "compiler/features/git/git.h"
 #include "compiler/features/hosts/hosts.h"
 #include "compiler/features/identity/identity.h"
+#include "compiler/features/keep/keep.h"
 #include "compiler/features/moves/moves.h"
 #include "compiler/features/network/network.h"
 #include "compiler/features/packages/packages.h"
@@ -13,6 +14,7 @@
 #include "compiler/features/review/review.h"
 #include "compiler/features/secrets/secrets.h"
 #include "compiler/features/settings/settings.h"
+#include "compiler/features/shell/shell.h"
 #include "compiler/features/wildcards/wildcards.h"
 #include "compiler/lower/keys.h"
 
@@ -21,6 +23,8 @@ const struct key *const key_tables[] = {
 	profile_keys,
 	frame_keys,
 	review_keys,
+	keep_keys,
+	shell_keys,
 	desktop_keys,
 	network_keys,
 	hosts_keys,
@@ -41,6 +45,8 @@ lowering_step *const lowering_steps[] = {
 	lower_base,
 	lower_files,
 	lower_review,
+	lower_keep,
+	lower_shell,
 	lower_entries,
 	lower_network,
 	lower_ports,
@@ -61,6 +67,7 @@ lowering_step *const lowering_steps[] = {
 	lower_syscalls,
 	lower_limits,
 	lower_mounts,
+	lower_layers,
 	lower_moves,
 	lower_environ,
 	lower_engine,
@@ -78,6 +85,8 @@ describer *const feature_describers[] = {
 	describe_commands,
 	describe_desktop,
 	describe_review,
+	describe_keep,
+	describe_shell,
 	describe_moves,
 	describe_wildcards,
 	describe_engine,

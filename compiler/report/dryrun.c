@@ -87,7 +87,7 @@ static void print_legend(struct report *report)
 	static const char *const kinds[][2] = {
 		{ "ro", "read-only" },
 		{ "rw", "writable" },
-		{ "overlay", "a throw-away copy" },
+		{ "overlay", "a throw-away copy, unless it is kept" },
 		{ "staged", "changes held for review" },
 		{ "cache", "its own, and lasting" },
 		{ "tmpfs", "its own, in memory" },

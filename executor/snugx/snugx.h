@@ -170,6 +170,7 @@ void mount_restriction(struct box *box, struct mount *m);
 void restrict_as_asked(struct box *box, const json_t *reply);
 int open_store(struct run *run, const struct mount *m);
 void mount_overlay(struct run *run, const struct mount *m, int lower);
+void mount_overlay_alone(struct run *run, const struct mount *m);
 
 /* services.c, sockets.c */
 void services_start(struct run *run);

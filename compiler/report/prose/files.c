@@ -66,6 +66,7 @@ enum group {
 	CACHED = 1 << 6,
 	PROTECTED = 1 << 7,
 	HIDDEN = 1 << 8,
+	LAYERED = 1 << 9,
 };
 
 static enum group group_of(struct report *report, const struct node *node)
@@ -86,6 +87,8 @@ static enum group group_of(struct report *report, const struct node *node)
 		return UNTOLD;
 	if (level == LEVEL_READ && is_built_in(node->entry) && (is_system(node) || is_in_etc(node)))
 		return SYSTEM;
+	if (level == LEVEL_COPY && node->mount.store)
+		return LAYERED;
 	return by_level[level];
 }
 
@@ -157,7 +160,7 @@ static void tell_system(const struct files *files)
 
 static void tell_reads(const struct files *files)
 {
-	tell(files, READ | WRITTEN | COPIED | STAGED, SECTION_READS, "It can read {}.");
+	tell(files, READ | WRITTEN | COPIED | LAYERED | STAGED, SECTION_READS, "It can read {}.");
 	tell_system(files);
 	tell(files, DEVICE, SECTION_REACHES, "It can use the host's devices at {}.");
 }
@@ -215,6 +218,8 @@ static void tell_changes(const struct files *files)
 			"This kernel is older than 6.6, so that copy is written to disk, in snug's "
 			"data directory, and removed at exit. Only the free space there bounds "
 			"its size.");
+	tell(files, LAYERED, SECTION_CHANGES,
+	     "Its changes to {} go to a copy that lasts for this project.");
 	tell_scratch(report);
 	tell(files, PROTECTED, SECTION_GUARDS, "It cannot change {}.");
 	tell(files, HIDDEN, SECTION_GUARDS, "It cannot see {}.");

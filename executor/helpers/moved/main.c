@@ -14,6 +14,7 @@
 #include "executor/lib/plan/entries.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/service/confine.h"
+#include "executor/lib/store/owner.h"
 #include "executor/lib/store/workspace.h"
 #include "executor/lib/util/entries.h"
 #include "executor/lib/util/json.h"
@@ -189,8 +190,7 @@ int main(void)
 	}
 	/* The upper layers lie in it, and only what exists can be kept readable. */
 	store = variable(service.variables, "store");
-	if (!make_directories(store))
-		die("cannot create %s: %m; make room there, or set XDG_DATA_HOME", store);
+	store_claim(service.variables);
 	serve_subject(&service, MOVED_RECORDS,
 		      json_pack("{so s[s]}", "places", places, "roots", store),
 		      "no sandbox that is shown these files starts until you have put them right, "

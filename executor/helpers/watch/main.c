@@ -2,6 +2,7 @@
 #include "executor/lib/findings/record.h"
 #include "executor/lib/findings/serve.h"
 #include "executor/lib/host/pattern.h"
+#include "executor/lib/store/owner.h"
 #include "executor/lib/util/json.h"
 
 int main(void)
@@ -18,6 +19,7 @@ int main(void)
 		name = pattern_expand(service.variables, json_string_value(template));
 		set_add(names, name);
 	}
+	store_claim(service.variables);
 	serve_subject(&service, WATCH_RECORDS,
 		      json_pack("{so sO}", "watch", names, "roots", service.writable),
 		      "each launch here repeats this until you run `snugc guard --accept`");

@@ -97,20 +97,41 @@ bool workspace_is_unfinished(const char *path)
 	return fstatat(directory, RECORD_PENDING, &status, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
+static bool is_recent(int undo, const char *name)
+{
+	struct version version;
+
+	return version_read(undo, name, &version) &&
+	       time(NULL) - version.modified.tv_sec <= KEPT_SECONDS;
+}
+
+bool workspace_can_undo(const char *path)
+{
+	AUTO_FREE char *undo = format("%s/undo", path);
+	AUTO_CLOSE int directory = open(undo, DIRECTORY_FLAGS);
+	bool is_absent = directory < 0 && errno == ENOENT;
+	json_auto_t *entries = directory_entries(directory);
+	const char *name;
+	json_t *type;
+
+	json_object_foreach (entries, name, type)
+		if (is_recent(directory, name))
+			return true;
+	return !entries && !is_absent;
+}
+
 void workspace_expire(const char *path)
 {
 	AUTO_FREE char *undo = format("%s/undo", path);
 	AUTO_CLOSE int directory = workspace_is_unfinished(path) ? -1 : open(undo, DIRECTORY_FLAGS);
 	json_auto_t *entries = directory_entries(directory);
-	struct version version;
 	const char *name;
 	json_t *type;
 
 	json_object_foreach (entries, name, type) {
 		AUTO_FREE char *log = format("%s/log", name);
 
-		if (version_read(directory, name, &version) &&
-		    time(NULL) - version.modified.tv_sec <= KEPT_SECONDS)
+		if (is_recent(directory, name))
 			continue;
 		/* Without its log, what a kill leaves of it is no record. */
 		if ((unlinkat(directory, log, 0) < 0 && errno != ENOENT) ||
@@ -151,6 +172,16 @@ bool workspace_belongs_to(const char *path, const char *identity)
 	belongs = workspace.identity && strcmp(workspace.identity, identity) == 0;
 	workspace_close(&workspace);
 	return belongs;
+}
+
+char *workspace_target(const char *path)
+{
+	AUTO_CLOSE int directory = open(path, O_PATH | O_CLOEXEC);
+	struct workspace workspace = { 0 };
+
+	read_project(&workspace, directory);
+	free(workspace.identity);
+	return workspace.target;
 }
 
 void workspace_bind(const char *path, const char *target)

@@ -38,6 +38,8 @@ bool workspace_has_changes(const struct workspace *workspace);
 /* Whether an action of `snugc changes` is under way in it, or was interrupted. */
 bool workspace_is_unfinished(const char *path);
 
+/* Whether it may hold a record that is under seven days old. */
+bool workspace_can_undo(const char *path);
 /* Removes the records that are over seven days old. */
 void workspace_expire(const char *path);
 
@@ -47,6 +49,8 @@ char *directory_identity(const char *path);
 bool workspace_is_orphaned(const struct workspace *workspace, const char *target);
 /* Whether the workspace at `path` was made for the directory with this identity. */
 bool workspace_belongs_to(const char *path, const char *identity);
+/* The target that the workspace at `path` names, for the caller to free; or NULL. */
+char *workspace_target(const char *path);
 /* Writes down that the workspace at `path` belongs to the directory that is at `target` now. */
 void workspace_bind(const char *path, const char *target);
 /* Moves all that a locked workspace holds to `path`, where there is no workspace. */

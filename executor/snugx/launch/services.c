@@ -63,13 +63,15 @@ void services_start(struct run *run)
 {
 	json_t *services = member(run->plan, "services"), *entry;
 
-	/* There is room for the engine's launcher, `findings`, `hints`, and a sweep at each end. */
-	run->helpers = allocate(json_array_size(services) + 5, sizeof(*run->helpers));
+	/* There is room for the engine's launcher, `store`, `findings`, `hints`, and two sweeps. */
+	run->helpers = allocate(json_array_size(services) + 6, sizeof(*run->helpers));
 	/* The engine is stopped first, so that containers end before their store is free. */
 	if (member(run->plan, "engine"))
 		run->engine = add_helper(run, json_pack("{ss}", "helper", "engine"));
 	FOR_EACH (entry, services)
 		add_helper(run, entry);
+	if (strstr(run->canonical, "{store}"))
+		add_helper(run, json_pack("{ss}", "helper", "store"));
 	if (has_entries(run, WATCH_RECORDS) || has_entries(run, MOVED_RECORDS))
 		add_helper(run, json_pack("{ss}", "helper", "findings"));
 	if (has_entries(run, SCRATCH_STORE))

@@ -13,8 +13,11 @@ static void mount_grant(struct run *run, const struct mount *m)
 	AUTO_CLOSE int source = open_without_links(AT_FDCWD, m->source, 0);
 	bool absent = errno == ENOENT || errno == ENOTDIR || errno == EACCES;
 
-	if (source < 0 && absent && m->entry.optional)
+	if (source < 0 && absent && m->entry.optional) {
+		if (m->kind == KIND_OVERLAY)
+			mount_overlay_alone(run, m);
 		return;
+	}
 	if (source < 0)
 		die("the plan is stale: cannot open %s: %m; restore it, list it under `optional`, or "
 		    "compile the plan again",

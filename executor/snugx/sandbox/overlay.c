@@ -1,4 +1,4 @@
-/* Writable layers that are not the host's own directory: thrown away, staged, or a cache. */
+/* Writable layers that are not the host's own directory: thrown away, kept, staged, or a cache. */
 #include <sys/file.h>
 #include <sys/xattr.h>
 
@@ -26,11 +26,23 @@ static int open_directory(const char *path)
 	return *path && real && make_directories(real) ? open_layer(AT_FDCWD, real, 0700) : -1;
 }
 
+static const char *store_from_service(struct run *run, const struct mount *m)
+{
+	json_t *reply = m->entry.service ? service_named(run, m->entry.service)->reply : NULL;
+
+	return text(member(reply, "stores"), m->entry.at);
+}
+
+/* The service gives an overlay no store while another run has that. */
+static bool lasts(struct run *run, const struct mount *m)
+{
+	return m->kind == KIND_STAGED || (m->entry.store && store_from_service(run, m));
+}
+
 /* The mount's service may have chosen another store than the plan's usual one. */
 int open_store(struct run *run, const struct mount *m)
 {
-	json_t *reply = m->entry.service ? service_named(run, m->entry.service)->reply : NULL;
-	const char *path = text(member(reply, "stores"), m->entry.at);
+	const char *path = store_from_service(run, m);
 	int store;
 
 	if (!path)
@@ -83,8 +95,10 @@ static int open_throw_away(struct run *run, const struct mount *m)
 	return open_scratch(run);
 }
 
-static int new_overlay(const struct run *run, const struct mount *m, int lower, int layers)
+static int new_overlay(struct run *run, const struct mount *m, int lower, int layers)
 {
+	/* Without this, the end of the run would wait until the whole disk is synced. */
+	const char *no_sync = m->kind == KIND_OVERLAY && lasts(run, m) ? "volatile" : NULL;
 	AUTO_CLOSE int upper = -1, work = -1;
 	struct stat status;
 
@@ -92,12 +106,12 @@ static int new_overlay(const struct run *run, const struct mount *m, int lower, 
 	if (layers < 0 || fstat(lower, &status) < 0 ||
 	    (upper = open_layer(layers, "upper", status.st_mode & 0777)) < 0 ||
 	    (work = open_layer(layers, "work", 0700)) < 0 ||
-	    (m->kind == KIND_STAGED && !lock_for_run(run, upper, STAGE_IS_LOCKED)))
+	    (lasts(run, m) && !lock_for_run(run, upper, STAGE_IS_LOCKED)))
 		return -1;
 	return new_filesystem("overlay", MOUNT_ATTR_NODEV,
 			      (const char *[]){ "lowerdir", path_of(lower), "upperdir",
 						path_of(upper), "workdir", path_of(work),
-						"userxattr", NULL, NULL });
+						"userxattr", NULL, no_sync, NULL, NULL });
 }
 
 void mount_overlay(struct run *run, const struct mount *m, int lower)
@@ -111,13 +125,24 @@ void mount_overlay(struct run *run, const struct mount *m, int lower)
 	if (!is_directory(lower))
 		die("cannot lay an overlay on %s: it is not a directory; grant it with `ro`",
 		    m->at);
-	layers = m->kind == KIND_STAGED ? open_store(run, m) : open_throw_away(run, m);
+	layers = lasts(run, m) ? open_store(run, m) : open_throw_away(run, m);
 	tree = new_overlay(run, m, lower, layers);
 	if (tree >= 0)
 		attach(tree, open_mount_point(&run->box, m->at, true), m->at);
-	else if (m->kind == KIND_OVERLAY && m->entry.optional &&
+	else if (!lasts(run, m) && m->entry.optional &&
 		 (layers < 0 || !is_own(&run->box, layers)))
 		warning(failure, m->at); /* an old kernel with no fit disk: the empty tmpfs stays */
 	else
 		die(failure, m->at);
+}
+
+/* Where the host has no such directory, a layer that lasts lies on an empty one. */
+void mount_overlay_alone(struct run *run, const struct mount *m)
+{
+	AUTO_CLOSE int point = lasts(run, m) ? open_mount_point(&run->box, m->at, true) : -1;
+	AUTO_CLOSE int layers = point >= 0 ? open_store(run, m) : -1;
+	AUTO_CLOSE int empty = open_layer(layers, "empty", 0700);
+
+	if (point >= 0)
+		mount_overlay(run, m, empty);
 }

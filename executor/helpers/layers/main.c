@@ -1,0 +1,147 @@
+/*
+ * Gives this run the lasting upper layers of its overlays. Two overlays cannot share one, so a
+ * layer that another run has is left out of the reply, and snugx makes a throw-away one instead.
+ *
+ * Earlier sandboxes wrote what lies in a layer. No file there is read, and no link is followed.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/service/confine.h"
+#include "executor/lib/service/service.h"
+#include "executor/lib/store/workspace.h"
+#include "executor/lib/util/entries.h"
+#include "executor/lib/util/json.h"
+
+struct news {
+	bool busy, renewed;
+};
+
+static bool try_lock(int fd, const char *path)
+{
+	if (flock(fd, LOCK_EX | LOCK_NB) == 0)
+		return true;
+	if (errno != EWOULDBLOCK)
+		die("cannot lock %s: %m; set XDG_DATA_HOME to a local disk", path);
+	return false;
+}
+
+/* snugx locks the upper layer for as long as a sandbox has it, even if its helper was killed. */
+static bool is_mounted(int layer, const char *path)
+{
+	AUTO_CLOSE int upper = -1;
+
+	/* This is the mode of the overlay's top, which the last sandbox may have changed. */
+	fchmodat(layer, "upper", S_IRWXU, 0);
+	upper = openat(layer, "upper", DIRECTORY_FLAGS);
+	return upper >= 0 && !try_lock(upper, path);
+}
+
+/* Returns the layer's directory, which holds the lock, or -1 if another run has it. */
+static int lock_layer(const char *path)
+{
+	int layer = make_directories(path) ? open(path, DIRECTORY_FLAGS) : -1;
+
+	if (layer < 0)
+		die("cannot keep a cache in %s: %m; make room there, or set XDG_DATA_HOME", path);
+	if (!try_lock(layer, path) || is_mounted(layer, path))
+		close_fd(&layer);
+	return layer;
+}
+
+/* Removes the entry at `way`, which it cuts up, or else whatever blocks the way to it. */
+static bool clear_way(int parent, char *way)
+{
+	const char *name = strsep(&way, "/");
+	AUTO_CLOSE int directory = -1;
+	struct version version;
+
+	if (!version_read(parent, name, &version))
+		return false;
+	if (!way || !S_ISDIR(version.mode))
+		return tree_remove(parent, name);
+	if (fchmodat(parent, name, (version.mode & 0777) | S_IRWXU, AT_SYMLINK_NOFOLLOW) < 0)
+		return false;
+	directory = openat(parent, name, DIRECTORY_FLAGS);
+	return directory >= 0 && clear_way(directory, way);
+}
+
+/* A link that a sandbox left where the plan hides a file would stop every later launch. */
+static bool clear_mount_points(const struct service *service, int layer, const char *at)
+{
+	json_t *mount;
+
+	FOR_EACH (mount, member(service->plan, "mounts")) {
+		AUTO_FREE char *point = expand(service->variables, text(mount, "at"));
+		const char *rest = path_is_plain(point) ? path_within(point, at) : NULL;
+		AUTO_FREE char *way = rest && *rest ? format("upper%s", rest) : NULL;
+
+		if (way && !clear_way(layer, way))
+			return false;
+	}
+	return true;
+}
+
+/* What an earlier project at the target's path has left must not steer this one. */
+static bool is_inherited(int layer, const char *path, const char *target)
+{
+	AUTO_FREE char *identity = directory_identity(target);
+
+	return faccessat(layer, "upper", F_OK, 0) == 0 &&
+	       !(identity && workspace_belongs_to(path, identity));
+}
+
+static void take(struct service *service, const json_t *mount, struct news *news)
+{
+	const char *target = variable(service->variables, "target");
+	AUTO_FREE char *at = expand(service->variables, text(mount, "at"));
+	AUTO_FREE char *path = expand(service->variables, text(mount, "store"));
+	bool inherited;
+	int layer;
+
+	/* A portable plan's target may turn out to hold a cache. Its copy is still thrown away. */
+	if (path_within(at, target))
+		return;
+	layer = lock_layer(path);
+	if (layer < 0) {
+		news->busy = true;
+		return;
+	}
+	inherited = is_inherited(layer, path, target);
+	news->renewed |= inherited;
+	/* The kernel refuses a "work" that an overlay with the option volatile has used. */
+	if ((inherited && !tree_remove(layer, "upper")) || !tree_remove(layer, "work") ||
+	    !clear_mount_points(service, layer, at))
+		die("cannot prepare the cache in %s: %m; run `snugc gc --drop-caches %s`", path,
+		    target);
+	workspace_bind(path, target);
+	service_give_store(service, text(mount, "at"), path);
+}
+
+int main(void)
+{
+	struct news news = { 0 };
+	struct service service;
+	json_t *mount;
+
+	service_open(&service);
+	program_name = "snug";
+	FOR_EACH (mount, member(service.plan, "mounts"))
+		if (text_is(mount, "kind", "overlay") && text(mount, "store"))
+			take(&service, mount, &news);
+	if (news.busy)
+		warning("another run has this project's kept caches, so this one gets a throw-away "
+			"copy of the host's");
+	if (news.renewed)
+		warning("the kept caches were those of an earlier project at this path, and start "
+			"again from the host's");
+	confine(CONFINE_NOTHING);
+	service_ready(&service);
+	service_wait_for_end();
+	_exit(0);
+}
