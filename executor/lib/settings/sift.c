@@ -1,4 +1,5 @@
 /* Decides, key by key, what the sandbox gets. */
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,7 +12,12 @@
 #define USUAL_SECRETS                                                                              \
 	"*auth* *credential* *key *keyfile* *passphrase* *passw* *secret* *token* *username"
 
-enum category { UNKNOWN, PLACE, CARRIED, TRUST, SECRET, NETWORK, ANNOUNCED };
+enum category { UNKNOWN, PLACE, CARRIED, TRUST, SECRET, BY_NAME, NETWORK, ANNOUNCED };
+
+bool name_has_secret(const char *key)
+{
+	return name_is_among(plain_name(key), USUAL_SECRETS);
+}
 
 static enum category category_of(const struct table *table, struct name name)
 {
@@ -25,6 +31,8 @@ static enum category category_of(const struct table *table, struct name name)
 		return TRUST;
 	if (name_is_among(name, USUAL_SECRETS))
 		return SECRET;
+	if (name_is_among(name, table->by_name))
+		return BY_NAME;
 	if (name_is_among(name, table->network))
 		return NETWORK;
 	return name_is_among(name, table->announced) ? ANNOUNCED : UNKNOWN;
@@ -124,10 +132,16 @@ static json_t *sift_trust(struct sifter *sifter, const struct table *table, stru
 	bool is_visible = path && path[0] == '/' && inside_is_same(&sifter->inside, path);
 	bool has_authority = text(inside_variable(&sifter->inside, "SSL_CERT_FILE"), "value");
 
+	/* With secrets, the gateway lays its own copy over the system's file. */
+	if (path && text_is(member(sifter->inside.mounts, path), "service", "gateway"))
+		return NULL;
 	if (is_visible && !has_authority)
 		return carry(sifter, table, name, value, TRUST);
-	if (sifter->has_network && !(is_visible && path_within(path, "/etc")))
-		leave_out(sifter, name, value);
+	if (sifter->has_network && path && *path && !(is_visible && path_within(path, "/etc")))
+		say(sifter,
+		    "%s stays out; to have its authorities go in, name the file in SSL_CERT_FILE and "
+		    "NODE_EXTRA_CA_CERTS, and add settings.omit = [\"%s:%s\"]",
+		    name.whole, sifter->tool, name.whole);
 	return NULL;
 }
 
@@ -143,11 +157,24 @@ static json_t *sift_secret(struct sifter *sifter, struct name name, json_t *valu
 	return NULL;
 }
 
+static json_t *sift_by_name(struct sifter *sifter, const struct table *table, struct name name,
+			    json_t *value)
+{
+	if (json_is_string(value) && is_reference(sifter, json_string_value(value)))
+		return json_incref(value);
+	if (name_is_chosen(sifter, "carry", name))
+		return carry(sifter, table, name, value, BY_NAME);
+	leave_out(sifter, name, value);
+	return NULL;
+}
+
 static json_t *sift_by_category(struct sifter *sifter, const struct table *table, struct name name,
 				json_t *value, enum category category)
 {
 	if (category == SECRET)
 		return sift_secret(sifter, name, value);
+	if (category == BY_NAME)
+		return sift_by_name(sifter, table, name, value);
 	if (category == PLACE || category == CARRIED || name.is_asked_for ||
 	    name_is_chosen(sifter, "carry", name))
 		return carry(sifter, table, name, value, category);
@@ -265,6 +292,14 @@ json_t *sift_settings(struct sifter *sifter, const struct table *table, json_t *
 }
 
 /* A variable that a profile sets or inherits is that profile's business. */
+static bool is_given_by_profile(const struct sifter *sifter, const char *name)
+{
+	const json_t *entry = inside_variable(&sifter->inside, name);
+
+	return entry && !text_is(entry, "service", sifter->tool) &&
+	       !text_is(entry, "service", program_invocation_short_name);
+}
+
 static void sift_variable(struct sifter *sifter, const struct table *table, const char *entry,
 			  size_t prefix)
 {
@@ -272,7 +307,7 @@ static void sift_variable(struct sifter *sifter, const struct table *table, cons
 	json_auto_t *value = NULL;
 	json_auto_t *kept = NULL;
 
-	if (!entry[strlen(name)] || !is_fit_for_key(name) || inside_variable(&sifter->inside, name))
+	if (!entry[strlen(name)] || !is_fit_for_key(name) || is_given_by_profile(sifter, name))
 		return;
 	value = json_string_nocheck(entry + strlen(name) + 1);
 	kept = sift_value(sifter, table, (struct name){ name, name + prefix, .is_variable = true },
