@@ -1,4 +1,5 @@
-/* Removes the parts of a store. Sandboxes wrote them: see tree_remove. When in doubt, a part stays. */
+/* Removes the parts of a store. Sandboxes wrote them: see tree_remove. When in doubt, a part stays.
+ */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -101,7 +102,8 @@ static bool lies_outside(const char *path, const char *target)
 	return !path || !target || !path_within(path, target);
 }
 
-/* A baseline is left by a run that was killed, and stands for findings that are still to be made. */
+/* A baseline is left by a run that was killed, and stands for findings that are still to be made.
+ */
 static bool concerns_others(const struct record *records, const char *target)
 {
 	json_auto_t *findings = findings_waiting(records);

@@ -8,7 +8,7 @@ enum state {
 	STATE_PRESENT,
 	STATE_IN_USE,
 	STATE_GONE,
-	STATE_ABSENT,  /* its path leads nowhere now, but its disk may only be unmounted */
+	STATE_ABSENT, /* its path leads nowhere now, but its disk may only be unmounted */
 	STATE_UNREADABLE,
 	STATE_UNKNOWN, /* the store does not say whose it is */
 };
@@ -36,7 +36,7 @@ struct part {
 struct project {
 	const char *target; /* NULL for STATE_UNKNOWN */
 	const char *store;  /* NULL if it has a set-up alone */
-	const char *disk;   /* as disk_of gave it during the last run; NULL if no run wrote it down */
+	const char *disk; /* as disk_of gave it during the last run; NULL if no run wrote it down */
 	const char *set_up; /* the file, or NULL */
 	enum state state;
 	struct part parts[PART_COUNT];

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/changes/changes.h"
 #include "compiler/disk/disk.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/store/owner.h"
@@ -45,7 +46,8 @@ json_t *store_workspaces(const char *store)
 /* Offers a path, and each directory above it. */
 static void offer(struct project *project, const char *path)
 {
-	for (size_t end = path && path[0] == '/' ? strlen(path) : 0; end && !project->target; end--) {
+	for (size_t end = path && path[0] == '/' ? strlen(path) : 0; end && !project->target;
+	     end--) {
 		AUTO_FREE char *above =
 			!path[end] || path[end] == '/' ? format("%.*s", (int)end, path) : NULL;
 
@@ -101,6 +103,9 @@ static void find_target(struct project *project, const json_t *variables)
 		format("%s/writable/%s", variable(variables, "state"), basename(project->store));
 	AUTO_FREE char *listed = link_read(AT_FDCWD, entry), *here = realpath(".", NULL);
 
+	/* With no target, none of it is removed unasked. */
+	if (number(owner, "format") > OWNER_FORMAT)
+		return;
 	offer(project, text(owner, "target"));
 	if (project->target && text(owner, "disk"))
 		project->disk = format("%s", text(owner, "disk"));
@@ -148,7 +153,7 @@ static void add_set_up(struct projects *projects, const char *file)
 {
 	const char *suffix = strrchr(file, '.');
 	AUTO_CLOSE int fd = -1;
-	AUTO_FREE char *source = NULL;
+	AUTO_FREE char *source = NULL, *target = NULL;
 	json_auto_t *table = NULL;
 	struct project *project;
 	size_t length;
@@ -159,12 +164,14 @@ static void add_set_up(struct projects *projects, const char *file)
 	source = fd < 0 ? NULL : read_all(fd, TOML_MAX_BYTES, &length);
 	table = source ? toml_to_json(source) : NULL;
 	if (!text(table, "directory") || text(table, "directory")[0] != '/') {
-		warning("cannot tell which project %s sets up; give it `directory = \"/PATH\"`", file);
+		warning("cannot tell which project %s sets up; give it `directory = \"/PATH\"`",
+			file);
 		return;
 	}
-	project = project_at(projects, text(table, "directory"));
+	target = path_plain("/", text(table, "directory"));
+	project = project_at(projects, target);
 	if (!project->target)
-		project->target = format("%s", text(table, "directory"));
+		project->target = format("%s", target);
 	project->set_up = format("%s", file);
 	project->parts[PART_SET_UP] = (struct part){ .exists = true, .bytes = (json_int_t)length };
 }

@@ -26,7 +26,7 @@ static bool disk_is_there(const struct project *project)
 
 /*
  * For a project whose disk no run wrote down. A disk that is unmounted leaves an empty directory,
- * or none. Desktops remove the mount points that they make in /media, beside those of other disks.
+ * or none. Where disks are usually mounted, the neighbours may be the mount points of others.
  */
 static bool has_neighbours(const char *target)
 {
@@ -36,7 +36,8 @@ static bool has_neighbours(const char *target)
 	struct stat status;
 
 	return json_object_size(entries) > 0 && lstat(target, &status) < 0 &&
-	       !path_within(target, "/media") && !path_within(target, "/run/media");
+	       !path_within(target, "/media") && !path_within(target, "/mnt") &&
+	       !path_within(target, "/net") && !path_within(target, "/run");
 }
 
 enum state project_state(const struct project *project)

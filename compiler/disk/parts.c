@@ -52,17 +52,20 @@ void projects_measure(struct projects *projects, const json_t *variables)
 
 	FOR_ITEMS (project, projects->items, projects->count) {
 		if (project->store)
-			bytes_put(by_store, project->store, json_integer(project - projects->items));
+			bytes_put(by_store, project->store,
+				  json_integer(project - projects->items));
 		any_in_use |= project->state == STATE_IN_USE;
 	}
 	if (!json_object_size(by_store))
 		return;
-	result = host_program_run((const char *const[]){ "du", "-0akx", "-d2", stores, NULL }, NULL);
+	result =
+		host_program_run((const char *const[]){ "du", "-0akx", "-d2", stores, NULL }, NULL);
 	for (size_t at = 0; at < result.length; at += strlen(result.output + at) + 1)
 		take_size(projects, by_store, result.output + at);
 	/* The files of a run come and go while du looks. */
 	if (result.status != 0 && !any_in_use)
-		warning("cannot measure all of %s; `snugc doctor` checks your subordinate ids", stores);
+		warning("cannot measure all of %s; `snugc doctor` checks your subordinate ids",
+			stores);
 	free(result.output);
 	free(result.errors);
 }

@@ -140,5 +140,6 @@ json_t *projects_json(const struct projects *projects, bool dry_run)
 		append(list, project_json(project));
 		add_project(&total, project);
 	}
-	return json_pack("{sb sI so}", "dry_run", dry_run, "freed", total.removed, "projects", list);
+	return json_pack("{sb sI so}", "dry_run", dry_run, "freed", total.removed, "projects",
+			 list);
 }

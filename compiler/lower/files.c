@@ -118,12 +118,12 @@ json_t *tmpfs_size(struct compiler *c)
 	return json_pack("{sI}", "size", c->tmpfs_size);
 }
 
-static json_t *cache_store(struct compiler *c, const char *at)
+const char *store_for(struct compiler *c, const char *folder, const char *at)
 {
 	AUTO_FREE char *hash =
 		sha256_hex(c->request.portable ? at : template_for(c, on_host(c, at)));
 
-	return json_pack("{ss}", "store", arena_format(&c->arena, "{store}/cache/%.16s", hash));
+	return arena_format(&c->arena, "{store}/%s/%.16s", folder, hash);
 }
 
 static void lower_binds(struct compiler *c, const char *kind, json_t *more)
@@ -207,10 +207,10 @@ void lower_files(struct compiler *c)
 	lower_binds(c, "overlay", tmpfs_size(c));
 	FOR_SETTINGS (s, c, "cache") {
 		const char *at = json_string_value(s->value);
+		json_t *more = json_pack("{ss}", "store", store_for(c, "cache", at));
 
 		grant_setting(c, s,
-			      (struct grant){ "cache", at, .more = cache_store(c, at),
-					      .weak = s->optional });
+			      (struct grant){ "cache", at, .more = more, .weak = s->optional });
 	}
 	FOR_SETTINGS (s, c, "tmpfs")
 		grant_setting(c, s,

@@ -27,6 +27,8 @@ const char *grant_source(struct compiler *c, const struct grant *grant);
 
 /* files.c. Whether a profile may have this grant at, or from, a path of this host. */
 bool is_allowed_at(const struct grant *grant, const char *path);
+/* Where in a folder of the target's store the content of `at` lasts, however `at` is spelled. */
+const char *store_for(struct compiler *c, const char *folder, const char *at);
 
 /* sources.c. Checks the grants so far against this host, and resolves the user's links in them. */
 void sources_check(struct compiler *c);

@@ -8,7 +8,7 @@
 enum level {
 	LEVEL_NONE, /* there is no host file behind it */
 	LEVEL_READ,
-	LEVEL_COPY,  /* writes are thrown away */
+	LEVEL_COPY,  /* writes go to a copy */
 	LEVEL_STAGE, /* writes are kept aside */
 	LEVEL_WRITE,
 	LEVEL_DEVICE,

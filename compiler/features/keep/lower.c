@@ -38,13 +38,14 @@ static void split_off(struct compiler *c, const struct setting *s, const struct 
 	const char *rest = path_within(on_host(c, part.at), on_host(c, wider->at));
 
 	if (wider->source)
-		part.source = arena_format(&c->arena, "%s%s", wider->source,
-					   template_literal(c, rest));
+		part.source =
+			arena_format(&c->arena, "%s%s", wider->source, template_literal(c, rest));
 	if (*rest && can_last(c, s, &part))
 		grant_setting(c, s, part);
 }
 
-static void check_own_setting(struct compiler *c, const struct setting *s, const struct grant *grant)
+static void check_own_setting(struct compiler *c, const struct setting *s,
+			      const struct grant *grant)
 {
 	const char *at = json_string_value(s->value);
 
@@ -52,7 +53,8 @@ static void check_own_setting(struct compiler *c, const struct setting *s, const
 		diag_error(c, s->at, "`keep` cannot name %s, which is in the target", at);
 		diag_hint(c, "to keep changes to the project aside, use @target-review");
 	} else if (!grant_is(grant, "overlay")) {
-		diag_warning(c, s->at, "%s is not kept: no selected profile has an overlay there", at);
+		diag_warning(c, s->at, "%s is not kept: no selected profile has an overlay there",
+			     at);
 		diag_hint(c, "list it under `overlay` too");
 	}
 }
@@ -73,11 +75,9 @@ void lower_keep(struct compiler *c)
 	}
 }
 
-static void give_store(json_t *mount, const struct setting *s)
+static void give_store(struct compiler *c, json_t *mount, const struct setting *s)
 {
-	AUTO_FREE char *hash = sha256_hex(json_string_value(s->value));
-
-	json_object_set_new(mount, "store", json_sprintf("{store}/layers/%.16s", hash));
+	json_object_set_new(mount, "store", json_string(store_for(c, "layers", text(mount, "at"))));
 	/* Naming the service makes snugx wait for its lock before it mounts. */
 	json_object_set_new(mount, "service", json_string("layers"));
 	json_object_set_new(mount, "from", from_union(member(mount, "from"), s->from));
@@ -98,10 +98,11 @@ void lower_layers(struct compiler *c)
 
 		if (!s || !grant_is(&overlay, "overlay") || !can_last(c, s, &overlay))
 			continue;
-		give_store(mount, s);
+		give_store(c, mount, s);
 		from = from_union(from, s->from);
 		if (count++ == MOST_LAYERS) {
-			diag_error(c, s->at, "this is past the limit of %d kept overlays", MOST_LAYERS);
+			diag_error(c, s->at, "this is past the limit of %d kept overlays",
+				   MOST_LAYERS);
 			diag_hint(c, "keep a common parent instead");
 		}
 	}

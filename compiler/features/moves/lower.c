@@ -8,7 +8,8 @@ static bool keeps_changes(const json_t *plan)
 	json_t *mount;
 
 	FOR_EACH (mount, member(plan, "mounts"))
-		if (text_is(mount, "kind", "rw") || text_is(mount, "kind", "staged"))
+		if (text_is(mount, "kind", "rw") || text_is(mount, "kind", "staged") ||
+		    (text_is(mount, "kind", "overlay") && text(mount, "store")))
 			return true;
 	return false;
 }

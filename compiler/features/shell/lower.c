@@ -29,8 +29,9 @@ static void add_startup_file(struct compiler *c, const struct setting *asked,
 {
 	if (file->original)
 		show_elsewhere(c, file);
-	grant_add(c, &(struct grant){ "file", file->at, .from = asked->from, .where = asked->at,
-				      .more = json_pack("{ss}", "text", file->text), .weak = true });
+	grant_add(c,
+		  &(struct grant){ "file", file->at, .from = asked->from, .where = asked->at,
+				   .more = json_pack("{ss}", "text", file->text), .weak = true });
 }
 
 /* The template of what a variable of the host names, if that is of this type; or NULL. */
@@ -73,14 +74,23 @@ static void lower_scripts(struct compiler *c)
 	const struct setting *first = settings(c, "ro_scripts");
 
 	if (first && c->request.portable) {
-		diag_warning(c, first->at, "a portable plan has nothing of `ro_scripts`: only this "
-					   "host knows what lies in those directories");
+		diag_warning(c, first->at,
+			     "a portable plan has nothing of `ro_scripts`: only this "
+			     "host knows what lies in those directories");
 		diag_hint(c, "leave out --portable, or name the files under `ro`");
 		return;
 	}
 	FOR_SETTINGS (s, c, "ro_scripts")
 		if (check_no_wildcard(c, s, json_string_value(s->value)))
 			grant_scripts(c, s, json_string_value(s->value));
+}
+
+/* A shell rewrites its history, and would do that through a link that another run has left. */
+static void add_history(struct compiler *c, const struct setting *asked)
+{
+	json_t *more = json_pack("{ss sb}", "store", "{store}/history", "no_links", 1);
+
+	grant_add(c, &(struct grant){ "cache", SHELL_HISTORY, .from = asked->from, .more = more });
 }
 
 void lower_shell(struct compiler *c)
@@ -94,6 +104,5 @@ void lower_shell(struct compiler *c)
 		follow_variables(c, asked);
 	for (const struct startup_file *file = startup_files; file->at; file++)
 		add_startup_file(c, asked, file);
-	grant_add(c, &(struct grant){ "cache", SHELL_HISTORY, .from = asked->from,
-				      .more = json_pack("{ss}", "store", "{store}/history") });
+	add_history(c, asked);
 }

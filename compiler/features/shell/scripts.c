@@ -19,16 +19,16 @@ enum { MOST_DEPTH = 4 };
 
 static const char *const shell_scripts[] = { SHELL_SCRIPTS, NULL };
 static const char *const code_files[] = {
-	SHELL_SCRIPTS, "*.lua",	    "*.vim",	  "*aliases", "*aliasrc", "*bashrc",
-	"*functions",  "*vimrc",    "*zshrc",	  ".zlogin",  ".zlogout", ".zprofile",
-	".zshenv",     "env",	    "exports",	  "inputrc",  "options",  "profile",
+	SHELL_SCRIPTS, "*.lua",	      "*.vim",	      "*aliases",   "*aliasrc", "*bashrc",
+	"*functions",  "*vimrc",      "*zshrc",	      ".zlogin",    ".zlogout", ".zprofile",
+	".zshenv",     "env",	      "exports",      "inputrc",    "options",	"profile",
 	"prompt",      "*-lock.json", "lazyvim.json", ".zpreztorc", NULL,
 };
 static const char *const code_directories[] = {
-	"*.d",	  "after",   "autoload", "bundle",   "colors",	 "compiler", "completion*",
-	"custom", "ftdetect", "ftplugin", "*functions", "indent", "lib",    "lsp",
-	"lua",	  "modules", "pack",	 "plugged",  "plugin",	 "plugins",  "runcoms",
-	"snippets", "syntax", "themes",	 NULL,
+	"*.d",	    "after",	"autoload", "bundle",	  "colors", "compiler", "completion*",
+	"custom",   "ftdetect", "ftplugin", "*functions", "indent", "lib",	"lsp",
+	"lua",	    "modules",	"pack",	    "plugged",	  "plugin", "plugins",	"runcoms",
+	"snippets", "syntax",	"themes",   NULL,
 };
 
 static bool matches(const char *name, const char *const patterns[])
@@ -92,7 +92,8 @@ static void grant_entries(struct compiler *c, const struct setting *asked, const
 		at = arena_format(&c->arena, "%s/%s", directory,
 				  template_literal(c, arena_format(&c->arena, "%s", *name)));
 		path = on_host(c, at);
-		if (stat(path, &status) < 0 || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+		if (stat(path, &status) < 0 ||
+		    !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
 			continue;
 		if (depth == 0 && !(S_ISDIR(status.st_mode) ? is_code_directory(path, *name)
 							    : matches(*name, code_files)))

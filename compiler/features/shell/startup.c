@@ -3,8 +3,8 @@
  * after them, so that those cannot take the mark off the prompt or move the history.
  *
  * bash has no file that comes later than the user's, so snug's stand in their place and load them.
- * zsh is sent by its first system file to a ZDOTDIR whose files load the user's, wherever those are.
- * fish has events, for which its system file sets handlers.
+ * zsh is sent by its first system file to a ZDOTDIR whose files load the user's, wherever those
+ * are. fish has events, for which its system file sets handlers.
  */
 #include "compiler/features/shell/shell.h"
 
@@ -12,13 +12,18 @@
 #define HISTORY SHELL_HISTORY
 
 /* clang-format off */
-static const char plain_file[] =
-	"# An earlier run may have left a link, a pipe or a directory in the place of a history.\n"
-	"[ -f \"$1\" ] && [ ! -L \"$1\" ] && [ -r \"$1\" ] && [ -w \"$1\" ] && exit\n"
-	"PATH=$PATH:/usr/bin:/bin\n"
+static const char prepare_history[] =
+	"# An earlier run may have left a link, a pipe or a directory where a shell opens a file.\n"
+	"PATH=/usr/bin:/bin:$PATH\n"
 	"umask 077\n"
-	"[ -L \"$1\" ] || chmod -f u+rwx \"${1%/*}\" \"$1\"\n"
-	"[ -f \"$1\" ] && [ ! -L \"$1\" ] || { rm -rf \"$1\"; : >>\"$1\"; }\n";
+	"usable() { [ -r \"$1\" ] && [ -w \"$1\" ]; }\n"
+	"usable " HISTORY "/. || chmod u+rwx " HISTORY "\n"
+	"for file in " HISTORY "/*; do\n"
+	"\t[ -f \"$file\" ] && usable \"$file\" && continue\n"
+	"\tchmod -Rf u+rwX \"$file\"\n"
+	"\t[ -f \"$file\" ] || rm -rf \"$file\"\n"
+	"done\n"
+	": >>" HISTORY "/\"$1\"\n";
 
 static const char bash[] =
 	"_snug_prompt() {\n"
@@ -29,7 +34,7 @@ static const char bash[] =
 	"\t[[ $PATH == /snug/bin:* ]] || PATH=/snug/bin:$PATH\n"
 	"\t[[ $- == *i* ]] || return 0\n"
 	"\t[[ ${HISTFILE-} == /dev/null ]] || HISTFILE=" HISTORY "/bash\n"
-	"\t/bin/sh " FILES "/plain-file " HISTORY "/bash\n"
+	"\t/bin/sh " FILES "/prepare-history bash\n"
 	"\tshopt -s histappend\n"
 	"\t# This runs last, and outlives a later PROMPT_COMMAND=TEXT, which sets element 0.\n"
 	"\tPROMPT_COMMAND[1000]=_snug_prompt\n"
@@ -50,6 +55,11 @@ static const char bash_profile[] =
 	"fi\n"
 	"_snug_finish\n";
 
+/* The host's sets a prompt, and ~/.bashrc may be hidden. */
+static const char bash_system_file[] =
+	"[ ! -r " FILES "/host/bash.bashrc ] || . " FILES "/host/bash.bashrc\n"
+	"[ -s ~/.bashrc ] || { . " FILES "/bash; _snug_finish; }\n";
+
 static const char zsh[] =
 	"_snug_divert() {\n"
 	"\t[[ -o rcs ]] || return 0\n"
@@ -69,7 +79,9 @@ static const char zsh[] =
 	"\temulate -L zsh\n"
 	"\t[[ $PATH == /snug/bin:* ]] || PATH=/snug/bin:$PATH\n"
 	"\t[[ $HISTFILE == /dev/null ]] || HISTFILE=" HISTORY "/zsh\n"
-	"\t/bin/sh " FILES "/plain-file " HISTORY "/zsh\n"
+	"\t/bin/sh " FILES "/prepare-history zsh\n"
+	"\t# The prompt that snug sets is written for sh.\n"
+	"\t[[ $PROMPT != '[snug] $PWD $ ' ]] || PROMPT='[snug] %~ %# '\n"
 	"\t(( SAVEHIST > 0 )) || SAVEHIST=10000\n"
 	"\t(( HISTSIZE >= SAVEHIST )) || HISTSIZE=$SAVEHIST\n"
 	"\tprecmd_functions+=(_snug_prompt)\n"
@@ -101,7 +113,7 @@ static const char fish[] =
 	"    printf '- cmd: %s\\n  when: %s\\n' (string join -- '\\n' $lines) (command date +%s) >>" HISTORY "/fish\n"
 	"end\n"
 	"\n"
-	"/bin/sh " FILES "/plain-file " HISTORY "/fish\n"
+	"/bin/sh " FILES "/prepare-history fish\n"
 	"test -e $__fish_user_data_dir/fish_history\n"
 	"or command tail -n 100000 " HISTORY "/fish >$__fish_user_data_dir/fish_history\n"
 	"# Without these, each run would begin by reading all the manual pages.\n"
@@ -126,11 +138,12 @@ static const char fish_system_file[] =
 	"not status is-interactive; or source " FILES "/fish\n";
 
 const struct startup_file startup_files[] = {
-	{ FILES "/plain-file", plain_file, NULL },
+	{ FILES "/prepare-history", prepare_history, NULL },
 
 	{ FILES "/bash", bash, NULL },
 	{ "{home}/.bashrc", bashrc, FILES "/host/.bashrc" },
 	{ "{home}/.bash_profile", bash_profile, FILES "/host/.bash_profile" },
+	{ "/etc/bash.bashrc", bash_system_file, FILES "/host/bash.bashrc" },
 
 	{ FILES "/zsh/hooks", zsh, NULL },
 	{ FILES "/zsh/.zshenv", ZSH_USERS_FILE(".zshenv") "_snug_divert\n", NULL },

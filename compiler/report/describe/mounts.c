@@ -38,6 +38,8 @@ const char *mount_detail(struct report *report, const struct node *node)
 		json_array_append_new(parts, json_sprintf("made by %s", text_at(entry, "service")));
 	if (text_at(entry, "store"))
 		json_array_append_new(parts, json_sprintf("kept in %s", text_at(entry, "store")));
+	if (node_is(node, "cache") && node->mount.no_links)
+		json_array_append_new(parts, json_string("links are not followed"));
 	if (size)
 		json_array_append_new(parts,
 				      json_string(report_size(report, json_integer_value(size))));

@@ -178,7 +178,8 @@ static const char *shows_own_content(const struct sides *sides)
 		return NULL;
 	if (node_is(was, is->kind) && same_text(was->at, is->at) &&
 	    same_text(was->mount.store, is->mount.store))
-		return NULL;
+		return was->mount.no_links && !is->mount.no_links ? "its links are now followed"
+								  : NULL;
 	return is->mount.store ? "lasts from run to run" : "";
 }
 

@@ -38,8 +38,8 @@ static struct answer shown(struct report *report, const char *name, const struct
 	const char *state = access->level == LEVEL_COPY && access->grant->mount.store
 				    ? "is writable, in a copy that lasts for this project"
 				    : states[access->level];
-	const char *verdict =
-		report_text(report, "%s %s (%s).", name, state, entry_text(report, access->decider));
+	const char *verdict = report_text(report, "%s %s (%s).", name, state,
+					  entry_text(report, access->decider));
 
 	if (strcmp(source, lookup->path) != 0)
 		verdict = report_text(report, "%s It is the host's %s.", verdict,

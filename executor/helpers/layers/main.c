@@ -6,14 +6,17 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
+#include "executor/helpers/layers/layers.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/service/confine.h"
-#include "executor/lib/service/service.h"
+#include "executor/lib/store/owner.h"
 #include "executor/lib/store/workspace.h"
 #include "executor/lib/util/entries.h"
 #include "executor/lib/util/json.h"
@@ -37,7 +40,8 @@ static bool is_mounted(int layer, const char *path)
 	AUTO_CLOSE int upper = -1;
 
 	/* This is the mode of the overlay's top, which the last sandbox may have changed. */
-	fchmodat(layer, "upper", S_IRWXU, 0);
+	if (fchmodat(layer, "upper", S_IRWXU, 0) < 0 && errno != ENOENT)
+		die("cannot open %s/upper: %m; check its owner", path);
 	upper = openat(layer, "upper", DIRECTORY_FLAGS);
 	return upper >= 0 && !try_lock(upper, path);
 }
@@ -107,6 +111,12 @@ static void take(struct service *service, const json_t *mount, struct news *news
 	/* A portable plan's target may turn out to hold a cache. Its copy is still thrown away. */
 	if (path_within(at, target))
 		return;
+	if (hidden_file_can_move(service, mount)) {
+		warning("%s is not kept: with nesting or containers, the sandbox could move a "
+			"hidden file in it to where the next run would read it",
+			at);
+		return;
+	}
 	layer = lock_layer(path);
 	if (layer < 0) {
 		news->busy = true;
@@ -117,29 +127,51 @@ static void take(struct service *service, const json_t *mount, struct news *news
 	/* The kernel refuses a "work" that an overlay with the option volatile has used. */
 	if ((inherited && !tree_remove(layer, "upper")) || !tree_remove(layer, "work") ||
 	    !clear_mount_points(service, layer, at))
-		die("cannot prepare the cache in %s: %m; run `snugc gc --drop-caches %s`", path,
-		    target);
+		die("cannot prepare the cache in %s: %m; run `snugc gc --drop-caches .` in %s",
+		    path, target);
 	workspace_bind(path, target);
 	service_give_store(service, text(mount, "at"), path);
 }
 
-int main(void)
+static void take_all(struct service *service)
 {
 	struct news news = { 0 };
-	struct service service;
 	json_t *mount;
 
-	service_open(&service);
-	program_name = "snug";
-	FOR_EACH (mount, member(service.plan, "mounts"))
+	FOR_EACH (mount, member(service->plan, "mounts"))
 		if (text_is(mount, "kind", "overlay") && text(mount, "store"))
-			take(&service, mount, &news);
+			take(service, mount, &news);
 	if (news.busy)
 		warning("another run has this project's kept caches, so this one gets a throw-away "
 			"copy of the host's");
 	if (news.renewed)
 		warning("the kept caches were those of an earlier project at this path, and start "
 			"again from the host's");
+}
+
+static bool can_hold_layers(const char *store)
+{
+	struct statfs system;
+
+	return statfs(store, &system) < 0 ||
+	       (system.f_type != NFS_SUPER_MAGIC && system.f_type != OVERLAYFS_SUPER_MAGIC &&
+		system.f_type != ECRYPTFS_SUPER_MAGIC);
+}
+
+int main(void)
+{
+	struct service service;
+
+	service_open(&service);
+	program_name = "snug";
+	/* This waits for a `snugc gc` that is removing the layers. */
+	store_claim(service.variables);
+	if (can_hold_layers(variable(service.variables, "store")))
+		take_all(&service);
+	else
+		warning("no cache is kept, as %s is on NFS, overlayfs or eCryptfs; set "
+			"XDG_DATA_HOME to a local disk",
+			variable(service.variables, "data"));
 	confine(CONFINE_NOTHING);
 	service_ready(&service);
 	service_wait_for_end();

@@ -9,6 +9,7 @@
 #include "executor/lib/service/confine.h"
 #include "executor/lib/service/service.h"
 #include "executor/lib/store/gitdir.h"
+#include "executor/lib/store/owner.h"
 #include "executor/lib/store/workspace.h"
 #include "executor/lib/util/entries.h"
 
@@ -34,6 +35,7 @@ static void open_workspace(const struct service *service)
 {
 	AUTO_FREE char *path = own_workspace(service);
 
+	store_claim(service->variables);
 	workspace_expire(path);
 	workspace_disown(service->variables);
 	workspace_bind(path, variable(service->variables, "target"));

@@ -24,6 +24,7 @@ struct mount_entry mount_decode(const json_t *entry)
 		.store = text(entry, "store"),
 		.size = number(entry, "size"),
 		.optional = flag(entry, "optional"),
+		.no_links = flag(entry, "no_links"),
 	};
 }
 

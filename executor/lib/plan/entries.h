@@ -42,7 +42,7 @@ struct mount_entry {
 	enum mount_kind kind;
 	const char *at, *source, *mode, *text, *template, *service, *store;
 	json_int_t size;
-	bool optional;
+	bool optional, no_links;
 };
 
 struct service_entry {

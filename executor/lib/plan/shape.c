@@ -63,6 +63,7 @@ const struct plan_key plan_keys[] = {
 	{ PLAN_MOUNT, "template", .type = PLAN_TEMPLATE },
 	{ PLAN_MOUNT, "service", .type = PLAN_PROVIDER },
 	{ PLAN_MOUNT, "store", .type = PLAN_PATH },
+	{ PLAN_MOUNT, "no_links", .type = PLAN_BOOLEAN },
 
 	{ PLAN_VARIABLE, "name", PLAN_STRING, REQUIRED },
 	{ PLAN_VARIABLE, "type", .type = PLAN_STRING },

@@ -25,7 +25,8 @@ static char *file_system_at(int root, const char *path)
 	if (strchr(identity, ':'))
 		return format("%s %s", identity, path);
 	/* Without a time of birth, the roots of two disks look alike. */
-	return format("%s/%x.%x %s", identity, system.f_fsid.__val[0], system.f_fsid.__val[1], path);
+	return format("%s/%x.%x %s", identity, system.f_fsid.__val[0], system.f_fsid.__val[1],
+		      path);
 }
 
 char *disk_of(const char *path)
@@ -63,7 +64,8 @@ static void owner_write(const char *store, const char *target)
 {
 	AUTO_FREE char *disk = disk_of(target), *file = format("%s/" OWNER_FILE, store);
 	AUTO_FREE char *draft = format("%s.%d", file, getpid());
-	json_auto_t *owner = json_pack("{ss ss*}", "target", target, "disk", disk);
+	json_auto_t *owner =
+		json_pack("{si ss ss*}", "format", OWNER_FORMAT, "target", target, "disk", disk);
 	json_auto_t *old = owner_read(store);
 
 	if (json_equal(old, owner))

@@ -10,7 +10,7 @@
 
 #define OWNER_FILE "owner"
 
-enum { STORE_NAME_LENGTH = 32 };
+enum { OWNER_FORMAT = 1, STORE_NAME_LENGTH = 32 };
 
 /*
  * Makes this run's store, waits for its lock, and writes the owner down. The lock lasts as long as
@@ -18,7 +18,7 @@ enum { STORE_NAME_LENGTH = 32 };
  */
 void store_claim(const json_t *variables);
 
-/* A new {"target", "disk"}, or NULL if the store has no such file. */
+/* A new {"format", "target", "disk"}, or NULL if the store has no such file. */
 json_t *owner_read(const char *store);
 /* Whether the store has the name that goes with this path. */
 bool store_is_for(const char *store, const char *target);

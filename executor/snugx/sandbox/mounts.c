@@ -31,6 +31,14 @@ static void mount_grant(struct run *run, const struct mount *m)
 		      clone_tree(source, m->kind == KIND_RO ? READ_ONLY : MOUNT_ATTR_NODEV, m->at));
 }
 
+static void mount_cache(struct run *run, const struct mount *m)
+{
+	unsigned int links = m->entry.no_links ? MOUNT_ATTR_NOSYMFOLLOW : 0;
+	AUTO_CLOSE int store = open_store(run, m);
+
+	place(&run->box, m->at, clone_tree(store, MOUNT_ATTR_NODEV | links, m->at));
+}
+
 /* The kernel refuses a new /proc that keeps access times otherwise than the host's does. */
 static int new_proc(void)
 {
@@ -54,8 +62,7 @@ static void mount_one(struct run *run, struct mount *m)
 		service_await(service_named(run, m->entry.service));
 	switch (m->kind) {
 	case KIND_CACHE:
-		fd = open_store(run, m);
-		place(box, m->at, clone_tree(fd, MOUNT_ATTR_NODEV, m->at));
+		mount_cache(run, m);
 		break;
 	case KIND_SHARED:
 		fd = channel_await(run, SHARED_MOUNT);

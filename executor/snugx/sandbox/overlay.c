@@ -129,8 +129,7 @@ void mount_overlay(struct run *run, const struct mount *m, int lower)
 	tree = new_overlay(run, m, lower, layers);
 	if (tree >= 0)
 		attach(tree, open_mount_point(&run->box, m->at, true), m->at);
-	else if (!lasts(run, m) && m->entry.optional &&
-		 (layers < 0 || !is_own(&run->box, layers)))
+	else if (!lasts(run, m) && m->entry.optional && (layers < 0 || !is_own(&run->box, layers)))
 		warning(failure, m->at); /* an old kernel with no fit disk: the empty tmpfs stays */
 	else
 		die(failure, m->at);
