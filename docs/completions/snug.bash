@@ -33,6 +33,7 @@ _snug_verb() {
 	diff) options='--json --markdown' files=-f ;;
 	engine) options='--json --all' actions='list gc' ;;
 	fix) options='-w' actions='apparmor subuid' files='' ;;
+	gc) options='--dry-run --json --gone --drop-caches' files='' ;;
 	guard) options='--accept --json' ;;
 	help) actions=$verbs files='' ;;
 	key) options='--json' actions='show list trust untrust' files=-f ;;
@@ -54,7 +55,7 @@ _snug_verb() {
 }
 
 _snug() {
-	local verbs='allow ask changes check config diff doctor engine fix guard help key learn profile proxy selftest why'
+	local verbs='allow ask changes check config diff doctor engine fix gc guard help key learn profile proxy selftest why'
 	local line=${COMP_LINE:0:COMP_POINT} replaced=$2 words word previous count verb='' loaded=() i
 
 	# COMP_WORDS is cut at "@", which starts the name of each built-in profile.
@@ -71,6 +72,7 @@ _snug() {
 	case $previous in
 	-p) _snug_profiles ;;
 	-C) _snug_files -d ;;
+	--drop-caches | --gone) _snug_files -d ;;
 	-f | -o | --key | --plan) _snug_files -f ;;
 	--cwd | --expect | --name | --status-fd | --keep-fd) ;;
 	*)

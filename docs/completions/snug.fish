@@ -33,6 +33,7 @@ function __snug_verbs
         doctor 'try what snug needs of this host' \
         engine 'list or remove container stores' \
         fix 'show or make the changes that this host needs' \
+        gc 'show what snug keeps on disk, and remove what is orphaned' \
         guard 'show or accept what @guard has found' \
         help 'show a summary' \
         key 'manage signers' \
@@ -82,6 +83,9 @@ for program in snug snugc
     $c -n '__snug_verb changes' -l force -d 'overwrite what the host has changed'
     $c -n '__snug_verb changes' -l branch -x -d 'apply as commits on a new branch'
     $c -n '__snug_verb engine' -l all -d 'every store'
+    $c -n '__snug_verb gc' -f -l dry-run -d 'remove nothing'
+    $c -n '__snug_verb gc' -l gone -x -a '(__fish_complete_directories)' -d 'take this project as gone'
+    $c -n '__snug_verb gc' -l drop-caches -x -a '(__fish_complete_directories)' -d 'remove its kept caches'
     $c -n '__snug_verb guard' -l accept -d 'acknowledge the findings'
     $c -n '__snug_verb fix' -s w -d 'make the changes'
     $c -n '__snug_verb changes; and __snug_at 2' -f -a 'list diff apply discard undo recover'

@@ -24,6 +24,7 @@ _snug_verbs() {
 		'doctor:try what snug needs of this host'
 		'engine:list or remove container stores'
 		'fix:show or make the changes that this host needs'
+		'gc:show what snug keeps on disk, and remove what is orphaned'
 		'guard:show or accept what @guard has found'
 		'help:show a summary'
 		'key:manage signers'
@@ -74,6 +75,10 @@ _snug() {
 	config | doctor) _arguments $json ': :' ;;
 	diff) _arguments $json '--markdown[for a pull request]' ': :' ':old plan:_files' ':new plan:_files' ;;
 	engine) _arguments $json '--all[every store]' ': :' ':action:(list gc)' ':directory:_files -/' ;;
+	gc)
+		_arguments $json '--dry-run[remove nothing]' '--gone[take this project as gone]:directory:_files -/' \
+			'--drop-caches[remove its kept caches]:directory:_files -/' ': :'
+		;;
 	guard) _arguments $json '--accept[acknowledge the findings]' ': :' ':directory:_files -/' ;;
 	fix) _arguments '-w[make the changes]' ': :' '::what:(apparmor subuid)' ;;
 	help) _arguments ': :' ':verb:_snug_verbs' ;;

@@ -5,7 +5,20 @@
 
 #include "compiler/features/shell/shell.h"
 #include "compiler/lower/grants.h"
+#include "executor/lib/host/pattern.h"
 #include "executor/lib/plan/variables.h"
+
+static bool is_hidden_by_pattern(struct compiler *c, const char *at)
+{
+	for (size_t i = 0; i < c->patterns.count; i++) {
+		const struct grant *g = c->patterns.items[i].value;
+		AUTO_FREE char *pattern = pattern_expand(c->variables, g->at);
+
+		if (grant_is(g, "hide") && pattern_covers(pattern, on_host(c, at)))
+			return true;
+	}
+	return false;
+}
 
 /* Whichever profile shows the host's file there, that gives way to snug's, which loads it. */
 static void show_elsewhere(struct compiler *c, const struct startup_file *file)
@@ -20,7 +33,9 @@ static void show_elsewhere(struct compiler *c, const struct startup_file *file)
 		moved.source = g->source ? g->source : g->at;
 		moved.at = file->original;
 		g->kind = NULL;
-		grant_add(c, &moved);
+		/* If the file is a link, the plan keeps no path that the pattern would match. */
+		if (!is_hidden_by_pattern(c, file->at))
+			grant_add(c, &moved);
 	}
 }
 

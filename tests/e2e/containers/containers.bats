@@ -235,6 +235,15 @@ teardown() { engine_teardown; }
 	assert_equal "$(<keep/a)" kept
 }
 
+@test "gc removes the containers' files of a project that is gone, whoever owns them" {
+	with_box 'docker run --rm -v data:/data box cat /owned/file'
+	cd && mv "$PROJECT" moved
+	run snugc gc
+	assert_success
+	assert_contains 'container images and volumes: removed'
+	assert_equal "$(ls "$XDG_DATA_HOME/snug/targets")" ''
+}
+
 @test "the user's signature policy applies, and one that cannot be carried over stops the run" {
 	local policy=$HOME/.config/containers/policy.json
 

@@ -61,7 +61,7 @@ remove_project() {
 		assert_success
 		assert_contains 'kept caches: removed' 'kept, as changes wait'
 		mkdir ~/src/new$name && cd ~/src/new$name
-		snugc changes recover ${name:+--name "$name"} "$PROJECT"
+		snugc changes recover ${name:+--name "$name"} -C "$PROJECT" .
 		snugc changes apply ${name:+--name "$name"}
 		assert_equal "$(<file)" work
 	done
@@ -182,11 +182,11 @@ remove_project() {
 }
 
 @test "a project's name stays text, and no program of a project is run" {
-	local odd=~/src/$'a\e[31m b'
-
-	fill "$odd"
-	printf '#!/bin/sh\ntouch %s/ran\n' "$TEST_DIR" >"$odd/du" && chmod +x "$odd/du"
-	PATH=$odd:$PATH run snugc gc
+	fill "$PROJECT"
+	mkdir "$XDG_CONFIG_HOME/snug/projects"
+	printf '%s\n' 'directory = "/a\u001b[31m b"' >"$XDG_CONFIG_HOME/snug/projects/a.toml"
+	printf '#!/bin/sh\ntouch %s/ran\n' "$TEST_DIR" >du && chmod +x du
+	PATH=$PROJECT:$PATH run snugc gc
 	assert_contains '[31m b' MiB
 	refute_contains $'\e'
 	[[ ! -e $TEST_DIR/ran ]]

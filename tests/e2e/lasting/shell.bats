@@ -128,7 +128,7 @@ check_shell() {
 	EDITOR=vi run snug -p @shell . -- sh -c 'echo "editor $EDITOR"; find ~ ! -type d'
 	assert_contains 'editor vi' .exrc plugin/a.vim init.lua greet.fish
 	refute_contains viminfo netrwhist undo fish_variables _history
-	refute snug -p @shell . -- sh -c 'echo >>~/.exrc || echo >>~/.bashrc || echo >>~/.vim/plugin/a.vim'
+	refute snug -p @shell . -- sh -c 'echo >>~/.exrc || echo >>/snug/shell/host/.bashrc || echo >>~/.vim/plugin/a.vim'
 }
 
 @test "start-up files that are links into your dotfiles work" {

@@ -60,6 +60,15 @@ owner() {
 	assert_contains .envrc 'held back'
 }
 
+@test "gc finds the project of a store of format 1, and keeps its changes" {
+	cd .. && mv project moved
+	run owner snugc gc
+	assert_success
+	assert_contains '/home/fixture/project  (gone)' '`cache` directories: removed' 'kept, as changes wait'
+	run owner snugc changes --all
+	assert_contains /home/fixture/project
+}
+
 # The ledger knows each file by its inode and ctime, which no archive can keep.
 renew_stamps() {
 	local ledger kind stamp path

@@ -15,6 +15,9 @@ features() {
 		overlay | overlay | throw-away | + | overlay = ["~/a"]
 		staged | staged | snugc changes | + | staged = ["~/a"]
 		cache | ~/c | ~/c | + | cache = ["~/c"]
+		keep | kept in | lasts for this project | + | overlay = ["~/a"]; keep = ["~/a"]
+		shell | /snug/history | shell history | + | shell = true
+		ro_scripts | ~/a/lib | ~/a/lib | + | ro_scripts = ["~/a"]
 		tmpfs | /scratch | | = | tmpfs = ["/scratch"]
 		symlink | to /usr | | = | symlink = [{at = "/link", target = "/usr"}]
 		files | "hello" | | = | files = [{at = "~/f", text = "hello"}]
@@ -68,7 +71,7 @@ setup() {
 	# shellcheck disable=SC2034
 	TEST_TIMEOUT=180
 	common_setup
-	mkdir -p "$HOME/a/b"
+	mkdir -p "$HOME"/a/{b,lib}
 	snugc key show >"$HOME/key.pub"
 	profile mine 'description = "nothing"'
 	snugc -p mine -o ../before.json
