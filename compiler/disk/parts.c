@@ -64,7 +64,8 @@ void projects_measure(struct projects *projects, const json_t *variables)
 		take_size(projects, by_store, result.output + at);
 	/* The files of a run come and go while du looks. */
 	if (result.status != 0 && !any_in_use)
-		warning("cannot measure all of %s; `snugc doctor` checks your subordinate ids",
+		warning("cannot measure all of %s; unless a run has just started, have `snugc doctor` "
+			"check your subordinate ids",
 			stores);
 	free(result.output);
 	free(result.errors);

@@ -7,8 +7,7 @@ void describe_shell(struct report *report)
 	if (!tree_node(&report->tree, SHELL_HISTORY, "cache"))
 		return;
 	report_say(report, SECTION_KEEPS,
-		   "That is this project's shell history, which each of these runs can read and "
-		   "change.");
+		   "Each run here that has the shell history can read and change it.");
 	report_say(report, SECTION_RISKS,
 		   "A token in your shell's start-up files or your editor's settings is readable.");
 }

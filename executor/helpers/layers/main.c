@@ -133,8 +133,20 @@ static void take(struct service *service, const json_t *mount, struct news *news
 	service_give_store(service, text(mount, "at"), path);
 }
 
+/* Runs that start together take turns, so that the first gets all of its layers. */
+static int await_turn(const json_t *variables)
+{
+	AUTO_FREE char *path = expand(variables, "{store}/layers");
+	int fd = make_directories(path) ? open(path, DIRECTORY_FLAGS) : -1;
+
+	if (fd < 0 || flock(fd, LOCK_EX) < 0)
+		die("cannot keep a cache in %s: %m; make room there, or set XDG_DATA_HOME", path);
+	return fd;
+}
+
 static void take_all(struct service *service)
 {
+	AUTO_CLOSE int turn = await_turn(service->variables);
 	struct news news = { 0 };
 	json_t *mount;
 

@@ -199,8 +199,26 @@ _Noreturn static void map_parent(int channel)
 	_exit(problem ? 1 + write_all(channel, problem, strlen(problem)) : 0);
 }
 
+static bool write_own(const char *path, const char *text)
+{
+	AUTO_CLOSE int fd = open(path, O_WRONLY | O_CLOEXEC);
+
+	return fd >= 0 && write_all(fd, text, strlen(text));
+}
+
+/* As 0 in its namespace, the user can enter a directory of their own whatever its mode. */
+static bool map_own_ids(uid_t uid, gid_t gid)
+{
+	AUTO_FREE char *users = format("0 %u 1", uid), *groups = format("0 %u 1", gid);
+
+	return write_own("/proc/self/uid_map", users) &&
+	       write_own("/proc/self/setgroups", "deny") && write_own("/proc/self/gid_map", groups);
+}
+
 char *subids_enter(void)
 {
+	uid_t uid = getuid();
+	gid_t gid = getgid();
 	char *problem;
 	int ends[2];
 	pid_t child;
@@ -216,8 +234,10 @@ char *subids_enter(void)
 	else
 		problem = read_text(ends[0]);
 	close(ends[0]);
-	if (host_program_wait(child) != 0)
+	if (host_program_wait(child) != 0) {
+		map_own_ids(uid, gid);
 		return problem;
+	}
 	free(problem);
 	return NULL;
 }

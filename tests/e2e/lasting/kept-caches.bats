@@ -93,6 +93,17 @@ npm_install() {
 	assert_output first
 }
 
+@test "of two runs that start together, one gets all the caches" {
+	local meet='cd "$SNUG_TARGET"; touch "$0"; until [ -e 1 -a -e 2 ]; do sleep 0.02; done' started=() i
+
+	for i in 1 2; do
+		background snug -p @host-ro,@keep-caches . -- sh -c "$meet" $i 2>>../said
+		started+=($!)
+	done
+	wait "${started[@]}"
+	assert_equal "$(grep -c 'another run has' ../said)" 1
+}
+
 @test "the cache outlasts SIGKILL" {
 	background snug -p @c,@keep-caches . -- sh -c 'echo mine >~/.cache/ccache/added; touch started; sleep 99'
 	local killed=$!
