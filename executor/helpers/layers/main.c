@@ -41,7 +41,8 @@ static bool is_mounted(int layer, const char *path)
 
 	/* This is the mode of the overlay's top, which the last sandbox may have changed. */
 	if (fchmodat(layer, "upper", S_IRWXU, 0) < 0 && errno != ENOENT)
-		die("cannot open %s/upper: %m; check its owner", path);
+		die("cannot open %s/upper: %m; run `snugc gc --drop-caches .` in the project",
+		    path);
 	upper = openat(layer, "upper", DIRECTORY_FLAGS);
 	return upper >= 0 && !try_lock(upper, path);
 }
@@ -146,13 +147,14 @@ static int await_turn(const json_t *variables)
 
 static void take_all(struct service *service)
 {
-	AUTO_CLOSE int turn = await_turn(service->variables);
+	int turn = await_turn(service->variables);
 	struct news news = { 0 };
 	json_t *mount;
 
 	FOR_EACH (mount, member(service->plan, "mounts"))
 		if (text_is(mount, "kind", "overlay") && text(mount, "store"))
 			take(service, mount, &news);
+	close(turn);
 	if (news.busy)
 		warning("another run has this project's kept caches, so this one gets a throw-away "
 			"copy of the host's");

@@ -185,7 +185,7 @@ remove_project() {
 	fill "$PROJECT"
 	mkdir "$XDG_CONFIG_HOME/snug/projects"
 	printf '%s\n' 'directory = "/a\u001b[31m b"' >"$XDG_CONFIG_HOME/snug/projects/a.toml"
-	printf '#!/bin/sh\ntouch %s/ran\n' "$TEST_DIR" >du && chmod +x du
+	printf '#!/bin/sh\ntouch %s/ran\n' "$TEST_DIR" >./du && chmod +x ./du
 	PATH=$PROJECT:$PATH run snugc gc
 	assert_contains '[31m b' MiB
 	refute_contains $'\e'

@@ -125,7 +125,7 @@ check_shell() {
 	put ~/.config/nvim/init.lua '-- code'
 	touch ~/.viminfo ~/.vim/.netrwhist ~/.config/fish/fish_variables
 	put ~/.vim/undo/file private
-	EDITOR=vi run snug -p @shell . -- sh -c 'echo "editor $EDITOR"; find ~ ! -type d'
+	EDITOR='vi' run snug -p @shell . -- sh -c 'echo "editor $EDITOR"; find ~ ! -type d'
 	assert_contains 'editor vi' .exrc plugin/a.vim init.lua greet.fish
 	refute_contains viminfo netrwhist undo fish_variables _history
 	refute snug -p @shell . -- sh -c 'echo >>~/.exrc || echo >>/snug/shell/host/.bashrc || echo >>~/.vim/plugin/a.vim'
