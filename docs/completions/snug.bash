@@ -46,6 +46,7 @@ _snug_verb() {
 	diff) options='--json --markdown' files=-f ;;
 	engine) options='--json --all' actions='list gc' ;;
 	fix) options='-w' actions='apparmor subuid' files='' ;;
+	gc) options='--dry-run --json --gone --drop-caches' files='' ;;
 	grant) options='--remove -C' ;;
 	guard) options='--accept --json' ;;
 	help) actions=$verbs files='' ;;
@@ -76,7 +77,7 @@ _snug_verb() {
 }
 
 _snug() {
-	local verbs='allow ask changes check config diff doctor engine fix grant guard help init key learn profile proxy selftest shim why'
+	local verbs='allow ask changes check config diff doctor engine fix gc grant guard help init key learn profile proxy selftest shim why'
 	local line=${COMP_LINE:0:COMP_POINT} replaced=$2 words word previous count verb='' loaded=() i
 
 	# COMP_WORDS is cut at "@", which starts the name of each built-in profile.
@@ -93,6 +94,7 @@ _snug() {
 	case $previous in
 	-p) _snug_profiles ;;
 	-C) _snug_files -d ;;
+	--drop-caches | --gone) _snug_files -d ;;
 	-f | -o | --key | --plan) _snug_files -f ;;
 	--cwd | --expect | --name | --status-fd | --keep-fd) ;;
 	*)

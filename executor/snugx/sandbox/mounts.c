@@ -13,8 +13,11 @@ static void mount_grant(struct run *run, const struct mount *m)
 	AUTO_CLOSE int source = open_without_links(AT_FDCWD, m->source, 0);
 	bool absent = errno == ENOENT || errno == ENOTDIR || errno == EACCES;
 
-	if (source < 0 && absent && m->entry.optional)
+	if (source < 0 && absent && m->entry.optional) {
+		if (m->kind == KIND_OVERLAY)
+			mount_overlay_alone(run, m);
 		return;
+	}
 	if (source < 0)
 		die("the plan is stale: cannot open %s: %m; restore it, list it under `optional`, or "
 		    "compile the plan again",
@@ -26,6 +29,14 @@ static void mount_grant(struct run *run, const struct mount *m)
 	else
 		place(&run->box, m->at,
 		      clone_tree(source, m->kind == KIND_RO ? READ_ONLY : MOUNT_ATTR_NODEV, m->at));
+}
+
+static void mount_cache(struct run *run, const struct mount *m)
+{
+	unsigned int links = m->entry.no_links ? MOUNT_ATTR_NOSYMFOLLOW : 0;
+	AUTO_CLOSE int store = open_store(run, m);
+
+	place(&run->box, m->at, clone_tree(store, MOUNT_ATTR_NODEV | links, m->at));
 }
 
 /* The kernel refuses a new /proc that keeps access times otherwise than the host's does. */
@@ -51,8 +62,7 @@ static void mount_one(struct run *run, struct mount *m)
 		service_await(service_named(run, m->entry.service));
 	switch (m->kind) {
 	case KIND_CACHE:
-		fd = open_store(run, m);
-		place(box, m->at, clone_tree(fd, MOUNT_ATTR_NODEV, m->at));
+		mount_cache(run, m);
 		break;
 	case KIND_SHARED:
 		fd = channel_await(run, SHARED_MOUNT);
