@@ -27,6 +27,8 @@ verb_function verb_check, verb_diff, verb_learn, verb_why;
 
 verb_function verb_doctor, verb_fix, verb_selftest;
 
+verb_function verb_exec, verb_ps, verb_stop;
+
 verb_function verb_ask, verb_changes, verb_engine, verb_guard, verb_proxy;
 
 /* Says what is wrong and where help is, and exits with EXIT_USAGE. */

@@ -17,6 +17,10 @@ const struct verb verbs[] = {
 	{ "why", verb_why, "[SELECT | --plan FILE] [-C DIR] [--write | --command] [--json] PATH|VARIABLE|COMMAND|HOST|--settings", "name the grant that gives it, or the lines that would" },
 	{ "learn", verb_learn, "[SELECT] [--json] [DIR] -- COMMAND...", "run a command confined, and suggest a profile for what it missed" },
 
+	{ "ps", verb_ps, "[-a] [--json]", "list the running sandboxes, or with -a the ended ones too" },
+	{ "exec", verb_exec, "[RUN] [--cwd DIR] [--timeout TIME] [--status-fd N] [-- COMMAND...]", "run a command, or a shell, in a running sandbox" },
+	{ "stop", verb_stop, "[RUN]", "end a running sandbox" },
+
 	{ "changes", verb_changes, "[list|diff|apply|discard|undo|recover] [--all] [--name NAME] [-C DIR] [PATH...]",
 	  "review what runs under @target-review wrote, and apply or drop it" },
 	{ "guard", verb_guard, "[--accept] [--json] [DIR]", "show what @guard has found and nobody has accepted, or accept it" },

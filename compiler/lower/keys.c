@@ -64,6 +64,7 @@ const struct key frame_keys[] = {
 	{ "limits.file_size", SHAPE_ONE, &size_type, RULE_TIGHTEST, "the size of any one file" },
 	{ "limits.open_files", SHAPE_ONE, &count_type, RULE_TIGHTEST, "descriptors, per process" },
 	{ "limits.timeout", SHAPE_ONE, &duration_type, RULE_TIGHTEST, "the time that the run may take" },
+	{ "limits.grace", SHAPE_ONE, &duration_type, RULE_WIDEST, "the time from TERM to KILL" },
 	{ "syscalls.allow", SHAPE_LIST, &group, RULE_UNION, "groups of system calls to allow" },
 	{ "syscalls.deny", SHAPE_LIST, &syscall, RULE_UNION, "groups or calls to deny" },
 	{ 0 },

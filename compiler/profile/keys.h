@@ -93,6 +93,8 @@ reader_function read_integer;  /* within the type's bounds */
 reader_function read_size;     /* bytes */
 reader_function read_duration; /* seconds */
 reader_function read_table;    /* an object of the fields that were given */
+/* Of a time such as "90s", or -1. */
+int64_t duration_seconds(const char *text);
 /* Reports a mismatch unless the node has that TOML type. */
 bool expect_type(struct checker *k, const struct toml_node *node, enum toml_type wanted,
 		 const char *noun);

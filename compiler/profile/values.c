@@ -187,13 +187,18 @@ json_t *read_size(struct checker *k, const struct toml_node *node, const struct 
 	return read_quantity(k, node, type, units, " bytes", "B, KiB, MiB, GiB or TiB");
 }
 
+static const struct unit time_units[] = {
+	{ "s", 1 }, { "m", 60 }, { "h", 3600 }, { "d", 86400 }, { 0 }
+};
+
+int64_t duration_seconds(const char *text)
+{
+	return quantity(text, time_units);
+}
+
 json_t *read_duration(struct checker *k, const struct toml_node *node, const struct type *type)
 {
-	static const struct unit units[] = {
-		{ "s", 1 }, { "m", 60 }, { "h", 3600 }, { "d", 86400 }, { 0 }
-	};
-
-	return read_quantity(k, node, type, units, " seconds", "s, m, h or d");
+	return read_quantity(k, node, type, time_units, " seconds", "s, m, h or d");
 }
 
 static json_t *read_field(struct checker *k, const struct toml_node *node,

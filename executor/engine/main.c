@@ -60,6 +60,7 @@ _Noreturn static void run_init(struct engine *engine)
 	pid_t child;
 
 	umask(0);
+	cgroup_join(run);
 	if (null < 0 || setsid() < 0 || unshare(CLONE_NEWNS) < 0)
 		die("cannot create the engine's namespaces: %m; run `snugc doctor`");
 	view_begin(&run->box);
@@ -91,7 +92,7 @@ static int open_namespace(const struct engine *engine, const char *kind)
 	return fd;
 }
 
-static void join(int namespace)
+static void enter(int namespace)
 {
 	if (setns(namespace, 0) < 0)
 		die("cannot join the sandbox's namespaces: %m; run `snugc doctor`");
@@ -141,14 +142,14 @@ static pid_t start(struct engine *engine)
 	int mounts = open_namespace(engine, "mnt"), network = open_namespace(engine, "net");
 	pid_t init;
 
-	join(open_namespace(engine, "user"));
+	enter(open_namespace(engine, "user"));
 	if (own_network)
-		join(network);
+		enter(network);
 	init = spawn(CLONE_NEWPID, &engine->run.channel);
 	if (init == 0)
 		run_init(engine);
 	close(engine->listener);
-	join(mounts);
+	enter(mounts);
 	share_mounts(&engine->run);
 	return init;
 }

@@ -7,7 +7,7 @@
 
 #define USAGE                                                                                      \
 	"usage: snugx [-C DIR] [--cwd DIR] [--name NAME] [--verify] [--expect DIGEST] "            \
-	"[--status-fd N] [--keep-fd N]... PLAN|- [-- COMMAND...]"
+	"[--accept-grants] [--status-fd N] [--keep-fd N]... PLAN|- [-- COMMAND...]"
 
 struct options {
 	const char *plan, *directory, *name, *expect;
@@ -28,6 +28,7 @@ static struct options parse_options(struct run *run, int argc, char **argv)
 {
 	static const struct option known[] = {
 		{ "cwd", required_argument, NULL, 'd' },
+		{ "accept-grants", no_argument, NULL, 'g' },
 		{ "name", required_argument, NULL, 'n' },
 		{ "verify", no_argument, NULL, 'v' },
 		{ "expect", required_argument, NULL, 'e' },
@@ -48,6 +49,8 @@ static struct options parse_options(struct run *run, int argc, char **argv)
 			options.directory = optarg;
 		else if (option == 'd')
 			run->start = optarg;
+		else if (option == 'g')
+			run->accepts_grants = true;
 		else if (option == 'n')
 			options.name = optarg;
 		else if (option == 'v')
@@ -85,7 +88,6 @@ static void launch(struct run *run)
 	json_t *host_namespaces = run->status_fd < 0 ? NULL : namespace_identities();
 	json_t *socket;
 
-	signals_catch(run);
 	services_start(run);
 	run->init = spawn(CLONE_NEWUSER | CLONE_NEWPID, &run->channel);
 	if (run->init == 0)
@@ -99,11 +101,14 @@ static void launch(struct run *run)
 
 int main(int argc, char **argv)
 {
-	struct run run = {
-		.uid = geteuid(), .gid = getegid(), .status_fd = -1, .engine_listener = -1
-	};
+	struct run run = { .uid = geteuid(),
+			   .gid = getegid(),
+			   .status_fd = -1,
+			   .engine_listener = -1,
+			   .record = -1,
+			   .calls = -1 };
 	struct options options;
-	int status;
+	struct ending ending;
 
 	descriptors_begin(&run);
 	options = parse_options(&run, argc, argv);
@@ -112,6 +117,8 @@ int main(int argc, char **argv)
 	bind_name(run.variables, options.name);
 	run.host_sockets = json_array();
 	plan_load(&run, options.plan);
+	signals_catch(&run);
+	services_prepare(&run);
 	plan_verify(&run);
 	if (options.expect && strcmp(options.expect, run.digest) != 0)
 		die("the plan's digest is %s, not the expected %s; review it, or restore the other",
@@ -123,11 +130,13 @@ int main(int argc, char **argv)
 	choose_command(&run);
 	descriptors_keep_named_pipes(&run);
 	variables_bind(&run, options.directory);
+	run_register(&run);
+	services_start_first(&run);
 	box_resolve(&run, run.plan);
 	list_writable(&run.box);
 	launch(&run);
-	status = supervise(&run);
-	if (run.status_fd >= 0)
-		status_exited(&run, status);
-	_exit(status);
+	ending = supervise(&run);
+	status_exited(&run, &ending);
+	run_unregister(&run);
+	_exit(ending.status);
 }

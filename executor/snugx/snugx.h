@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/mount.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,13 +17,19 @@
 #include <unistd.h>
 
 #include "executor/lib/host/links.h"
+#include "executor/lib/host/trees.h"
 #include "executor/lib/plan/entries.h"
 #include "executor/lib/plan/plan.h"
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/runs/channel.h"
+#include "executor/lib/runs/record.h"
+#include "executor/lib/service/spawn.h"
 #include "executor/lib/util/json.h"
 
 /* <sys/mount.h> has this, but before glibc 2.36 it clashes with the kernel's header. */
 #define MNT_DETACH 2
+/* Where init and a joined command's parent keep their channel, once the command runs. */
+#define CHANNEL_FD 3
 #define READ_ONLY (MOUNT_ATTR_RDONLY | MOUNT_ATTR_NODEV)
 
 /* A mount of the plan, or one that follows from it, as it is to be made on this host. */
@@ -77,6 +82,10 @@ struct run {
 	const char *start; /* where the command starts; NULL for the target */
 	fd_set kept;	   /* the caller's descriptors that go in */
 	int status_fd;
+	bool accepts_grants;
+	json_t *trusted_within; /* the targets for which the signer is trusted; NULL for all */
+	int record;		/* locked for as long as the run lasts */
+	int calls;		/* the control socket, until its helper has it */
 	sigset_t caught, callers_mask;
 	mode_t callers_umask;
 	uid_t uid;
@@ -94,7 +103,9 @@ struct run {
 /* How the sandbox has ended. */
 struct ending {
 	int status;
-	bool command_not_found;
+	int signal;	 /* that ended the command, or 0 */
+	long peak_bytes; /* of its largest process */
+	bool command_not_found, out_of_time;
 	json_t *remains; /* descriptors, in the order of `enum remains`; often none */
 };
 
@@ -103,18 +114,6 @@ struct ending {
 	for (struct helper *each = (run)->helpers; each < (run)->helpers + (run)->helper_count;    \
 	     each++)
 /* NOLINTEND(bugprone-macro-parentheses) */
-
-/* What passes on the channel between a process and the init that it has started. */
-enum message {
-	FILTER_IS_READY,   /* to init: the box's memory file is whole */
-	SHARED_MOUNT,	   /* to the engine's init: a copy of a mount, if the sandbox has it */
-	INPUT_IS_REOPENED, /* from init: the command's stdin, whose position is the caller's */
-	STAGE_IS_LOCKED,   /* from init: a lock to keep until snugx exits */
-	SCRATCH_IS_LOCKED, /* from init: a lock to keep until the sandbox has ended */
-	COMMAND_NOT_FOUND, /* from the command's process */
-	REMAINS,	   /* from init, as it ends: the next descriptor for the helper `hints` */
-	IDS_ARE_MAPPED,	   /* from the engine's init to the engine */
-};
 
 /* On the host, in this order: load.c, verify.c, bind.c, resolve.c. */
 void plan_load(struct run *run, const char *file);
@@ -128,14 +127,15 @@ void box_resolve(struct run *run, json_t *view);
 json_t *host_aliases(const char *path);
 void list_writable(const struct box *box);
 
-/* cgroups.c. Where programs look for their limits, each with the host's directory for this one. */
-json_t *own_cgroups(void);
+/* register.c. Makes the run known to `snugc ps`, and takes that back. */
+void run_register(struct run *run);
+void run_unregister(const struct run *run);
 
-/* process.c. Like fork, with a socket between the two. The child dies with its parent. */
-pid_t spawn(int namespaces, int *channel);
-int exit_code(int wait_status);
-void write_setting(const char *path, const char *value);
-/* For a talk with another of snug's processes. If that one has ended, it has said why. */
+/* cgroups.c. Where programs look for their limits, each with the host's directory for this one. */
+json_t *own_cgroups(const struct run *run);
+
+/* channel.c. For a talk with another of snug's processes. If that one has ended, it has said why.
+ */
 void exit_unless(bool succeeded);
 /* `fd` is -1 for a message that carries none. */
 void channel_send(const struct run *run, enum message message, int fd);
@@ -143,7 +143,7 @@ int channel_await(const struct run *run, enum message message);
 
 /* namespaces.c */
 void namespaces_enter(struct run *run);
-void map_ids(const struct run *run, uid_t outer_uid, gid_t outer_gid);
+void cgroup_join(const struct run *run);
 void sysctls_apply(const struct run *run);
 
 /* view.c. Those that return a descriptor give -1 and errno for a path that cannot be had. */
@@ -154,7 +154,6 @@ bool is_own(const struct box *box, int fd);
 bool is_directory(int fd);
 int open_own_parent(struct box *box, const char *path);
 int open_mount_point(struct box *box, const char *path, bool directory);
-int clone_tree(int source, unsigned int attributes, const char *name);
 void attach(int tree, int point, const char *name);
 void seal(const struct box *box, const struct mount *m);
 void view_enter(struct box *box);
@@ -172,13 +171,19 @@ int open_store(struct run *run, const struct mount *m);
 void mount_overlay(struct run *run, const struct mount *m, int lower);
 
 /* services.c, sockets.c */
+void services_prepare(struct run *run);
+/* Starts a helper that is no service of the plan, and introduces it. `config` may be NULL. */
+struct helper *service_call(struct run *run, const char *name, json_t *config);
+void services_start_first(struct run *run);
 void services_start(struct run *run);
+void control_start(struct run *run);
 struct helper *service_named(struct run *run, const char *name);
 void service_introduce(struct run *run, struct helper *helper);
 json_t *service_await(struct helper *helper);
 void service_ended(struct helper *helper, int wait_status);
 void service_stop(const struct run *run, struct helper *helper);
 void services_conclude(struct run *run, const struct ending *ending);
+int listen_in(int directory, const char *name);
 void host_sockets_open(struct run *run, const struct helper *helper);
 int socket_for_helper(struct run *run, json_t *entry);
 void sockets_activate(struct run *run);
@@ -197,18 +202,23 @@ void filter_compile(const struct box *box);
 void filter_load(const struct box *box);
 bool landlock_apply(const struct run *run);
 void capabilities_drop(const json_t *except);
+unsigned int limit_seconds(const struct run *run, const char *name, unsigned int usual);
 void limits_apply(const struct run *run);
 json_t *namespace_identities(void);
 void status_started(const struct run *run, const json_t *host_namespaces, bool landlock);
-void status_exited(const struct run *run, int status);
+void status_exited(const struct run *run, const struct ending *ending);
 
-/* init.c, reap.c, remains.c, supervise.c */
+/* init.c, command.c, join.c, reap.c, remains.c, supervise.c */
 _Noreturn void init_run(struct run *run, const json_t *host_namespaces);
-_Noreturn void reap(const struct run *run, pid_t command, int pty);
+int take_terminal(struct run *run);
+pid_t command_start(struct run *run, int pty);
+_Noreturn void join(struct run *run, int client);
+/* `seconds` is the command's time limit, or 0. */
+_Noreturn void reap(struct run *run, pid_t command, int pty, unsigned int seconds);
 fsfilcnt_t files_in_memory(const struct box *box);
-void remains_send(const struct run *run, int channel, int status);
+void remains_send(const struct run *run, int status);
 void signals_catch(struct run *run);
 bool is_request_to_end(int signal_number);
-int supervise(struct run *run);
+struct ending supervise(struct run *run);
 
 #endif

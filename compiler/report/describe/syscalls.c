@@ -153,11 +153,31 @@ static void describe_limit(struct report *report, const json_t *entry)
 		    report_text(report, "%s %s", amount, limit.noun));
 }
 
+/* Every run has a grace, so a plan that names a longer one allows more. */
+static void describe_grace(struct report *report, const json_t *entry)
+{
+	json_int_t seconds = json_integer_value(json_object_get(entry, "value"));
+	const char *amount = report_duration(report, seconds);
+
+	report_fact(report, &(struct fact){ .topic = TOPIC_LIMITS,
+					    .effect = seconds > 1 ? EFFECT_GRANT : EFFECT_NEUTRAL,
+					    .kind = "limit",
+					    .subject = "grace",
+					    .detail = amount,
+					    .rank = seconds,
+					    .note = "from TERM to KILL",
+					    .entry = entry });
+	report_say(report, SECTION_GUARDS, "Once it is told to end, it has %s.", amount);
+}
+
 void describe_limits(struct report *report)
 {
 	json_t *entry;
 	size_t i;
 
 	json_array_foreach (json_object_get(report->plan, "limits"), i, entry)
-		describe_limit(report, entry);
+		if (text_is(entry, "name", "grace"))
+			describe_grace(report, entry);
+		else
+			describe_limit(report, entry);
 }

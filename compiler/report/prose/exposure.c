@@ -201,7 +201,12 @@ void tell_absent(struct report *report)
 
 void tell_general_risks(struct report *report)
 {
-	bool is_limited = json_array_size(json_object_get(report->plan, "limits")) > 0;
+	bool is_limited = false;
+	json_t *limit;
+	size_t i;
+
+	json_array_foreach (json_object_get(report->plan, "limits"), i, limit)
+		is_limited |= !text_is(limit, "name", "grace");
 
 	report_say(report, SECTION_KEEPS, "Nothing %soutlasts the run.",
 		   json_object_size(report->prose[SECTION_KEEPS]) ? "else " : "");

@@ -1,12 +1,12 @@
-/* Holds the only way to the sockets of `listen_names`, and hands it to `snugc proxy`. */
+/*
+ * Holds the only way to the sockets of `listen_names`, and hands it to `snugc proxy`: {"names":
+ * [...]} by send_json, and then a descriptor for each name. To use one, connect to /proc/self/fd/N.
+ */
 #include <errno.h>
-#include <inttypes.h>
-#include <sys/random.h>
+#include <stdint.h>
 #include <unistd.h>
 
-#include "executor/lib/net/doors.h"
 #include "executor/lib/net/loop.h"
-#include "executor/lib/plan/variables.h"
 #include "executor/lib/service/confine.h"
 #include "executor/lib/service/service.h"
 
@@ -22,34 +22,17 @@ static void notice_hangup(void *data)
 		loop_close(fd);
 }
 
-static void hand_over(int fd, void *unused)
+/* The connection stays open for as long as the run lasts. */
+static void hand_over(int fd)
 {
-	bool sent = peer_is_this_user(fd) && send_json(fd, greeting);
+	bool sent = send_json(fd, greeting);
 
-	(void)unused;
 	for (size_t i = 0; sent && i < service.socket_count; i++)
 		sent = send_fd(fd, service.sockets[i]);
 	if (sent) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
 		loop_watch(fd, notice_hangup, (void *)(intptr_t)fd);
 	else
 		close(fd);
-}
-
-static int listen_on_host(void)
-{
-	AUTO_FREE char *prefix = doors_name_prefix(variable(service.variables, "target"));
-	AUTO_FREE char *name = NULL;
-	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	struct sockaddr_un address;
-	uint64_t ending;
-
-	if (getrandom(&ending, sizeof(ending), 0) != sizeof(ending))
-		die("cannot draw a random number: %m");
-	name = format("%s%016" PRIx64, prefix, ending);
-	if (fd < 0 || bind(fd, (struct sockaddr *)&address, doors_address(&address, name)) < 0 ||
-	    listen(fd, SOMAXCONN) < 0)
-		die("cannot listen for `snugc proxy`: %m; check `ulimit -n`");
-	return fd;
 }
 
 int main(void)
@@ -64,7 +47,7 @@ int main(void)
 		if (json_array_append(names, json_object_get(entry, "name")) < 0)
 			die("a door in the plan has no name; compile the plan again");
 	greeting = json_pack("{so}", "names", names);
-	loop_accept(listen_on_host(), hand_over, NULL);
+	service_take_calls(hand_over);
 	confine(CONFINE_NOTHING);
 	service_serve(&service);
 	return 0;

@@ -7,7 +7,8 @@ const char *const mount_kind_names[] = {
 	"proc", "devpts", "cgroup", "file", "symlink", "pin",	  "protect", "hide", NULL,
 };
 const char *const limit_names[] = {
-	"processes", "address_space", "cpu_time", "file_size", "open_files", "timeout", NULL,
+	"processes",  "address_space", "cpu_time", "file_size",
+	"open_files", "timeout",       "grace",	   NULL,
 };
 const char *const error_names[] = { "EPERM", "ENOSYS", "EAFNOSUPPORT", NULL };
 

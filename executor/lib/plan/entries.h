@@ -32,6 +32,7 @@ enum limit_name {
 	LIMIT_FILE_SIZE,
 	LIMIT_OPEN_FILES,
 	LIMIT_TIMEOUT,
+	LIMIT_GRACE,
 };
 
 /* Each list ends in NULL. The first two are in the order of their enums. */

@@ -17,6 +17,7 @@ const struct plan_key plan_keys[] = {
 	{ PLAN_WHOLE, "profiles", PLAN_STRING, LIST, REQUIRED },
 	{ PLAN_WHOLE, "pinned", .type = PLAN_PINNED },
 	{ PLAN_WHOLE, "command", PLAN_STRING, LIST },
+	{ PLAN_WHOLE, "expires", .type = PLAN_STRING },
 	{ PLAN_WHOLE, "hostname", .type = PLAN_STRING },
 	{ PLAN_WHOLE, "forbidden", PLAN_FORBIDDEN, REQUIRED },
 	{ PLAN_WHOLE, "private", PLAN_PATH, LIST, REQUIRED },
@@ -84,7 +85,7 @@ const struct plan_key plan_keys[] = {
 
 	{ PLAN_SERVICE, "helper", PLAN_PROGRAM, REQUIRED },
 	{ PLAN_SERVICE, "name", .type = PLAN_STRING },
-	{ PLAN_SERVICE, "when", PLAN_STRING, ONE_OF("terminal", "not-found") },
+	{ PLAN_SERVICE, "when", PLAN_STRING, ONE_OF("first", "terminal", "not-found") },
 	{ PLAN_SERVICE, "listen", PLAN_SOCKET, LIST },
 	{ PLAN_SERVICE, "config", .type = PLAN_CONFIG },
 

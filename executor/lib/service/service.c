@@ -109,9 +109,29 @@ void service_ready(struct service *service)
 		_exit(0);
 }
 
+static void (*take_call)(int caller);
+
+static void receive_calls(void *unused)
+{
+	int caller;
+
+	(void)unused;
+	for (errno = 0; receive_fd(SERVICE_CONTROL_FD, &caller); errno = 0)
+		take_call(caller);
+	if (errno != EAGAIN)
+		loop_stop();
+}
+
+void service_take_calls(void (*take)(int caller))
+{
+	take_call = take;
+	loop_watch(SERVICE_CONTROL_FD, receive_calls, NULL);
+}
+
 void service_serve(struct service *service)
 {
-	loop_end_on(SERVICE_CONTROL_FD);
+	if (!take_call)
+		loop_end_on(SERVICE_CONTROL_FD);
 	service_ready(service);
 	loop_run();
 }

@@ -44,6 +44,12 @@ void service_restrict(struct service *service, const char *kind, const char *pat
 void service_report(const json_t *event);
 /* Lets the launch go on. */
 void service_ready(struct service *service);
+/*
+ * In place of loop_end_on. `take` gets each connection to the run's control socket that asks for
+ * this helper, and owns it. The caller is one of the user's own commands; executor/lib/runs/list.h
+ * has its side.
+ */
+void service_take_calls(void (*take)(int caller));
 /* Says that it is ready only once the event loop is, and runs that until the run ends. */
 void service_serve(struct service *service);
 /* Blocks until the run is over. */

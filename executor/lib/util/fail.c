@@ -6,6 +6,7 @@
 
 const char *program_name = "snugx";
 int failure_status = EXIT_REFUSED;
+void (*before_dying)(void);
 
 /* Messages quote names that a sandbox chose, so no byte may reach the terminal as a control. */
 __attribute__((format(printf, 1, 0))) static void report(const char *fmt, va_list args)
@@ -39,5 +40,7 @@ void die(const char *fmt, ...)
 	va_start(args, fmt);
 	report(fmt, args);
 	va_end(args);
+	if (before_dying)
+		before_dying();
 	_exit(failure_status);
 }

@@ -21,8 +21,9 @@
 enum { EXIT_TIME_LIMIT = 124, EXIT_REFUSED, EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND };
 
 /* fail.c. A message is one line on stderr, with all but printable ASCII escaped; %m works. */
-extern const char *program_name; /* "snugx" unless set */
-extern int failure_status;	 /* what die exits with: EXIT_REFUSED unless set */
+extern const char *program_name;   /* "snugx" unless set */
+extern int failure_status;	   /* what die exits with: EXIT_REFUSED unless set */
+extern void (*before_dying)(void); /* if set, die calls it after its message */
 PRINTF_LIKE void warning(const char *fmt, ...);
 PRINTF_LIKE _Noreturn void die(const char *fmt, ...);
 

@@ -64,6 +64,18 @@ static void refuse_forbidden(const struct run *run, const char *target)
 			    target);
 }
 
+static void refuse_untrusted_target(const struct run *run, const char *target)
+{
+	json_t *directory;
+
+	FOR_EACH (directory, run->trusted_within)
+		if (path_within(target, json_string_value(directory)))
+			return;
+	if (run->trusted_within)
+		die("the plan's signer is trusted only for other directories than %s; see `snugc key list`",
+		    target);
+}
+
 /* Only its owner may open a file with O_NOATIME, and /proc belongs to the machine's own root. */
 static void refuse_real_root(const struct run *run)
 {
@@ -93,4 +105,5 @@ void variables_bind(struct run *run, const char *directory)
 	bind_target(run->variables, target);
 	set_add(run->links.writable, target);
 	refuse_forbidden(run, target);
+	refuse_untrusted_target(run, target);
 }

@@ -15,13 +15,15 @@ static const char *tree_of(const char *controllers, bool is_version_2)
 	return NULL;
 }
 
-json_t *own_cgroups(void)
+json_t *own_cgroups(const struct run *run)
 {
 	AUTO_CLOSE int fd = open("/proc/self/cgroup", O_RDONLY | O_CLOEXEC);
 	bool is_version_2 = access(CGROUPS "/cgroup.controllers", F_OK) == 0;
 	char *lines = read_all(fd, SIZE_MAX, &(size_t){ 0 });
 	json_t *cgroups = json_object();
 
+	if (variable(run->variables, "cgroup"))
+		return json_pack("{ss}", CGROUPS, variable(run->variables, "cgroup"));
 	/* A line is NUMBER:CONTROLLERS:PATH. A path outside the caller's namespace has "..". */
 	for (char *rest; (rest = strsep(&lines, "\n")) && strsep(&rest, ":") && rest;) {
 		const char *tree = tree_of(strsep(&rest, ":"), is_version_2);

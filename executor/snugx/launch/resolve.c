@@ -64,14 +64,14 @@ static void add_follower(struct run *run, struct mount m)
 		add(&run->box, m);
 }
 
-static void add_cgroups(struct box *box)
+static void add_cgroups(struct run *run)
 {
-	json_t *cgroups = own_cgroups(), *source;
+	json_t *cgroups = own_cgroups(run), *source;
 	const char *at;
 
 	json_object_foreach (cgroups, at, source)
-		add(box, (struct mount){ KIND_RO, at, json_string_value(source),
-					 .entry.optional = true });
+		add(&run->box, (struct mount){ KIND_RO, at, json_string_value(source),
+					       .entry.optional = true });
 }
 
 static void add_entry(struct run *run, struct mount_entry entry)
@@ -82,7 +82,7 @@ static void add_entry(struct run *run, struct mount_entry entry)
 	if (kind_shows_host(m.kind))
 		add_grant(run, m);
 	else if (m.kind == KIND_CGROUP)
-		add_cgroups(&run->box);
+		add_cgroups(run);
 	else if (!entry.source && (kind_restricts(m.kind) || m.kind == KIND_SHARED))
 		add_follower(run, m);
 	else

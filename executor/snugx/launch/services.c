@@ -8,26 +8,14 @@
 
 #include "executor/snugx/snugx.h"
 
-#define CONTROL_FD 3
+/* snugx itself may start admit, records, holder, engine, findings, control, hints and two sweeps.
+ */
+#define OWN_HELPERS 9
 
 static void start_helper(struct run *run, struct helper *helper)
 {
-	size_t count = 0;
-	char **argv;
-
 	host_sockets_open(run, helper);
-	helper->pid = spawn(0, &helper->control);
-	if (helper->pid > 0)
-		return;
-	while (run->command[count])
-		count++;
-	argv = allocate(count + 2, sizeof(*argv));
-	argv[0] = installed_path(format("libexec/snug/%s", helper->service.helper));
-	memcpy(argv + 1, run->command, count * sizeof(*argv));
-	if (dup2(helper->control, CONTROL_FD) >= 0 && fcntl(CONTROL_FD, F_SETFD, 0) == 0 &&
-	    chdir("/") == 0)
-		execv(argv[0], argv);
-	die("cannot run the helper %s: %m; install snug again", argv[0]);
+	helper->pid = spawn_helper(helper->service.helper, run->command, &helper->control);
 }
 
 static bool has_terminal(const struct run *run)
@@ -59,17 +47,45 @@ static bool has_entries(const struct run *run, const char *directory)
 	return scandir(expand(run->variables, directory), &names, NULL, NULL) > 2;
 }
 
-void services_start(struct run *run)
+void services_prepare(struct run *run)
 {
-	json_t *services = member(run->plan, "services"), *entry;
+	size_t planned = json_array_size(member(run->plan, "services"));
 
-	/* There is room for the engine's launcher, `findings`, `hints`, and a sweep at each end. */
-	run->helpers = allocate(json_array_size(services) + 5, sizeof(*run->helpers));
+	run->helpers = allocate(planned + OWN_HELPERS, sizeof(*run->helpers));
+}
+
+struct helper *service_call(struct run *run, const char *name, json_t *config)
+{
+	struct helper *helper =
+		add_helper(run, json_pack("{ss so*}", "helper", name, "config", config));
+
+	start_helper(run, helper);
+	service_introduce(run, helper);
+	return helper;
+}
+
+/* One that starts first may move snugx to another cgroup, and name the one for the sandbox. */
+void services_start_first(struct run *run)
+{
+	json_t *entry;
+
 	/* The engine is stopped first, so that containers end before their store is free. */
 	if (member(run->plan, "engine"))
 		run->engine = add_helper(run, json_pack("{ss}", "helper", "engine"));
-	FOR_EACH (entry, services)
-		add_helper(run, entry);
+	FOR_EACH (entry, member(run->plan, "services")) {
+		struct helper *helper = add_helper(run, entry);
+
+		if (!is_started_when(helper, "first"))
+			continue;
+		start_helper(run, helper);
+		service_introduce(run, helper);
+		if (text(service_await(helper), "cgroup"))
+			bind_variable(run->variables, "cgroup", text(helper->reply, "cgroup"));
+	}
+}
+
+void services_start(struct run *run)
+{
 	if (has_entries(run, WATCH_RECORDS) || has_entries(run, MOVED_RECORDS))
 		add_helper(run, json_pack("{ss}", "helper", "findings"));
 	if (has_entries(run, SCRATCH_STORE))
@@ -77,9 +93,25 @@ void services_start(struct run *run)
 	FOR_EACH_HELPER (helper, run) {
 		if (is_started_when(helper, "terminal") && has_terminal(run))
 			run->terminal = helper;
-		if (!helper->service.when || helper == run->terminal)
+		if (!helper->reply && (!helper->service.when || helper == run->terminal))
 			start_helper(run, helper);
 	}
+}
+
+/* It gets the control socket, the way to init, and the way to each helper. */
+void control_start(struct run *run)
+{
+	json_t *names = json_array();
+	const struct helper *control;
+
+	FOR_EACH_HELPER (helper, run)
+		append(names, json_string(helper->service.helper));
+	control = service_call(run, "control", json_pack("{so}", "helpers", names));
+	send_fd(control->control, run->calls);
+	send_fd(control->control, run->channel);
+	for (const struct helper *helper = run->helpers; helper < control; helper++)
+		send_fd(control->control, helper->service.when ? -1 : helper->control);
+	close_fd(&run->calls);
 }
 
 struct helper *service_named(struct run *run, const char *name)
@@ -151,12 +183,10 @@ static void run_to_its_end(struct run *run, struct helper *helper)
 
 static void give_hints(struct run *run, const struct ending *ending)
 {
-	struct helper *helper = add_helper(run, json_pack("{ss s{si}}", "helper", "hints", "config",
-							  "status", ending->status));
+	struct helper *helper =
+		service_call(run, "hints", json_pack("{si}", "status", ending->status));
 	json_t *descriptor;
 
-	start_helper(run, helper);
-	service_introduce(run, helper);
 	FOR_EACH (descriptor, ending->remains) {
 		AUTO_CLOSE int fd = (int)json_integer_value(descriptor);
 
@@ -178,5 +208,5 @@ void services_conclude(struct run *run, const struct ending *ending)
 		if (ending->command_not_found && is_started_when(helper, "not-found"))
 			run_to_its_end(run, helper);
 	if (has_entries(run, SCRATCH_STORE))
-		run_to_its_end(run, add_helper(run, json_pack("{ss}", "helper", "sweep")));
+		service_stop(run, service_call(run, "sweep", NULL));
 }

@@ -21,7 +21,20 @@ static int listen_at(const void *address, socklen_t length, int family, int type
 	return fd;
 }
 
-static int listen_inet(const json_t *entry)
+/* A socket's whole path may have only 107 bytes. */
+int listen_in(int directory, const char *name)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	int length = snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/%s",
+			      directory, name);
+
+	errno = ENAMETOOLONG;
+	if ((size_t)length >= sizeof(address.sun_path))
+		return -1;
+	return listen_at(&address, sizeof(address), AF_UNIX, SOCK_STREAM);
+}
+
+static int listen_inet(struct run *run, json_t *entry)
 {
 	bool tcp = member(entry, "tcp");
 	const char *port = format("%d", (int)number(entry, tcp ? "tcp" : "udp"));
@@ -32,6 +45,11 @@ static int listen_inet(const json_t *entry)
 		die("the plan's address for port %s is not valid; compile the plan again", port);
 	fd = listen_at(found->ai_addr, found->ai_addrlen, found->ai_family,
 		       tcp ? SOCK_STREAM : SOCK_DGRAM);
+	/* If another run has the port, this helper says which, and the launch ends there. */
+	if (fd < 0 && errno == EADDRINUSE && text_is(entry, "side", "host")) {
+		service_await(service_call(run, "holder", entry));
+		errno = EADDRINUSE;
+	}
 	if (fd < 0 &&
 	    !(flag(entry, "optional") && (errno == EAFNOSUPPORT || errno == EADDRNOTAVAIL)))
 		die("cannot listen on %s port %s %s: %m; free the port, or choose another",
@@ -46,20 +64,20 @@ void host_sockets_open(struct run *run, const struct helper *helper)
 	json_t *entry;
 
 	FOR_EACH (entry, helper->service.listen)
-		if (text_is(entry, "side", "host"))
-			append(run->host_sockets, json_integer(listen_inet(entry)));
+		if (text_is(entry, "side", "host")) {
+			append(run->host_sockets, json_integer(listen_inet(run, entry)));
+			record_write(run->record,
+				     json_pack("{ss sO}", "event", "listens", "socket", entry));
+		}
 }
 
 static int listen_unix(struct run *run, const json_t *entry)
 {
 	const char *path = text(entry, "unix");
 	AUTO_CLOSE int parent = path[0] == '/' ? open_own_parent(&run->box, path) : -1;
-	struct sockaddr_un address = { .sun_family = AF_UNIX };
-	int length = snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d/%s",
-			      parent, basename(path));
-	int fd = listen_at(&address, sizeof(address), AF_UNIX, SOCK_STREAM);
+	int fd = listen_in(parent, basename(path));
 
-	if (fd < 0 || (size_t)length >= sizeof(address.sun_path))
+	if (fd < 0)
 		die("cannot listen on %s: %m; give it another, shorter name", path);
 	if (!text(entry, "to"))
 		return fd;
@@ -80,7 +98,7 @@ int socket_for_helper(struct run *run, json_t *entry)
 	int fd = (int)json_integer_value(json_array_get(run->host_sockets, 0));
 
 	if (!text_is(entry, "side", "host"))
-		return text(entry, "unix") ? listen_unix(run, entry) : listen_inet(entry);
+		return text(entry, "unix") ? listen_unix(run, entry) : listen_inet(run, entry);
 	if (json_array_remove(run->host_sockets, 0) < 0)
 		die("the plan has a host socket that cannot be made; compile the plan again");
 	return fd;

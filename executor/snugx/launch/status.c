@@ -1,4 +1,4 @@
-/* --status-fd: what the kernel says of the sandbox, as a line of JSON, and then how it ended. */
+/* For --status-fd and the record: what the kernel says of the sandbox, and then how it ended. */
 #include <sys/capability.h>
 #include <sys/prctl.h>
 
@@ -41,13 +41,22 @@ void status_started(const struct run *run, const json_t *host_namespaces, bool l
 			   cap_compare(cap_get_proc(), cap_init()) == 0, "no_new_privs",
 			   prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) == 1, "seccomp",
 			   prctl(PR_GET_SECCOMP) == 2, "landlock", landlock);
-	if (!report(run, json_pack("{ss si ss ss so}", "event", "started", "pid", run->init,
-				   "signer", run->signer, "digest", run->digest, "layers", layers)))
+	if (!report(run, json_pack("{ss ss si ss ss so}", "event", "started", "id",
+				   variable(run->variables, "run"), "pid", run->init, "signer",
+				   run->signer, "digest", run->digest, "layers", layers)))
 		die("cannot write to the status descriptor: %m; open it for writing");
 }
 
-void status_exited(const struct run *run, int status)
+static void tell(const struct run *run, json_t *event)
 {
+	if (run->status_fd >= 0)
+		report(run, event);
+	record_write(run->record, event);
+}
+
+void status_exited(const struct run *run, const struct ending *ending)
+{
+	bool out_of_memory = false;
 	json_t *event;
 
 	/*
@@ -58,7 +67,11 @@ void status_exited(const struct run *run, int status)
 		while (helper != run->terminal &&
 		       fcntl(helper->control, F_SETFL, O_NONBLOCK) == 0 &&
 		       (event = receive_json(helper->control)))
-			if (text(event, "event"))
-				report(run, event);
-	report(run, json_pack("{ss si}", "event", "exited", "status", status));
+			if (text(event, "event")) {
+				out_of_memory |= number(event, "memory_kills") > 0;
+				tell(run, event);
+			}
+	event = exited_event(ending->status, ending->signal, ending->out_of_time, out_of_memory);
+	json_object_set_new(event, "largest_process", json_integer(ending->peak_bytes));
+	tell(run, event);
 }

@@ -1,4 +1,6 @@
 /* What snugx does on the host while the sandbox runs, and after it has ended. */
+#include <poll.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include "executor/snugx/snugx.h"
@@ -7,7 +9,7 @@
 void signals_catch(struct run *run)
 {
 	static const int forwarded[] = { SIGTERM, SIGINT, SIGHUP, SIGQUIT };
-	static const int own[] = { SIGCHLD, SIGALRM, SIGPIPE, SIGTTOU };
+	static const int own[] = { SIGCHLD, SIGALRM, SIGPIPE, SIGTTOU, SIGIO };
 	struct sigaction action;
 
 	sigemptyset(&run->caught);
@@ -28,11 +30,11 @@ bool is_request_to_end(int signal_number)
 }
 
 /* Returns whether init is among the children that have ended. */
-static bool collect(struct run *run, int *init_status)
+static bool collect(struct run *run, int *init_status, struct rusage *usage)
 {
 	int status;
 
-	for (pid_t pid; (pid = waitpid(-1, &status, WNOHANG)) > 0;) {
+	for (pid_t pid; (pid = wait4(-1, &status, WNOHANG, usage)) > 0;) {
 		if (pid == run->init) {
 			*init_status = status;
 			return true;
@@ -44,27 +46,40 @@ static bool collect(struct run *run, int *init_status)
 	return false;
 }
 
-static int wait_for_init(struct run *run)
+static int next_signal(struct run *run)
 {
-	int status = 0, forwarded = 0, got;
-
-	while ((got = sigwaitinfo(&run->caught, NULL)) != SIGCHLD || !collect(run, &status)) {
-		if (!is_request_to_end(got) && got != SIGALRM)
-			continue;
-		/* The command has one second, unless a second signal comes first. */
-		kill(run->init, forwarded ? SIGKILL : got);
-		forwarded = forwarded ? forwarded : got;
-		alarm(1);
-	}
-	alarm(0);
-	return WIFSIGNALED(status) && forwarded ? 128 + forwarded : exit_code(status);
+	if (poll(&(struct pollfd){ .fd = run->calls, .events = POLLIN }, 1, 0) > 0)
+		control_start(run);
+	return sigwaitinfo(&run->caught, NULL);
 }
 
-int supervise(struct run *run)
+static void wait_for_init(struct run *run, struct ending *ending)
 {
-	struct ending ending = { wait_for_init(run), .remains = json_array() };
+	int status = 0, forwarded = 0, got;
+	struct rusage usage;
+
+	while ((got = next_signal(run)) != SIGCHLD || !collect(run, &status, &usage)) {
+		if (!is_request_to_end(got) && got != SIGALRM)
+			continue;
+		/* The command has its grace, unless a second signal comes first. */
+		kill(run->init, forwarded ? SIGKILL : got);
+		forwarded = forwarded ? forwarded : got;
+		alarm(limit_seconds(run, "grace", 1));
+	}
+	alarm(0);
+	close_fd(&run->calls);
+	if (WIFSIGNALED(status))
+		ending->signal = forwarded ? forwarded : WTERMSIG(status);
+	ending->status = ending->signal ? 128 + ending->signal : exit_code(status);
+	ending->peak_bytes = usage.ru_maxrss * 1024;
+}
+
+struct ending supervise(struct run *run)
+{
+	struct ending ending = { .remains = json_array() };
 	int fd;
 
+	wait_for_init(run, &ending);
 	/* A lock holds while its descriptor waits in the channel, and until that is closed. */
 	for (int message; (message = receive_byte(run->channel, &fd)) >= 0;)
 		if (message == INPUT_IS_REOPENED)
@@ -73,8 +88,12 @@ int supervise(struct run *run)
 			close(fd);
 		else if (message == COMMAND_NOT_FOUND)
 			ending.command_not_found = true;
+		else if (message == TIME_RAN_OUT)
+			ending.out_of_time = true;
 		else if (message == REMAINS)
 			append(ending.remains, json_integer(fd));
+		else if (message > SIGNAL)
+			ending.signal = message - SIGNAL;
 	services_conclude(run, &ending);
-	return ending.status;
+	return ending;
 }

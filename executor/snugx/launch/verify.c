@@ -66,6 +66,27 @@ static bool lists_key(const struct run *run, const char *template)
 	return found;
 }
 
+static bool may_exist(const struct run *run, const char *template)
+{
+	return lstat(expand(run->variables, template), &(struct stat){ 0 }) == 0 ||
+	       (errno != ENOENT && errno != ENOTDIR);
+}
+
+/* A helper judges all but the plain case, and says why if it refuses. */
+static void admit(struct run *run)
+{
+	bool is_trusted = lists_key(run, "{state}/signing_key.pub") ||
+			  lists_key(run, "{config}/trusted_keys") ||
+			  lists_key(run, "/etc/snug/trusted_keys");
+	json_t *config = json_pack("{ss ss sb}", "signer", run->signer, "digest", run->digest,
+				   "trusted", is_trusted);
+
+	if (!is_trusted || member(run->plan, "expires") || may_exist(run, "{config}/revoked") ||
+	    may_exist(run, "/etc/snug/revoked") || may_exist(run, "/etc/snug/ceiling.json"))
+		run->trusted_within =
+			member(service_await(service_call(run, "admit", config)), "within");
+}
+
 void plan_verify(struct run *run)
 {
 	json_t *signature = json_incref(member(run->plan, "signature"));
@@ -81,10 +102,6 @@ void plan_verify(struct run *run)
 	if (!signature_holds(run->signer, sshsig, run->canonical))
 		die("the plan's signature does not match: it was changed after it was signed; "
 		    "compile it again with snugc");
-	if (!lists_key(run, "{state}/signing_key.pub") &&
-	    !lists_key(run, "{config}/trusted_keys") && !lists_key(run, "/etc/snug/trusted_keys"))
-		die("the plan is signed by an untrusted key, %s; compile your own, or if its holder "
-		    "may run programs as you, use `snugc key trust FILE`",
-		    run->signer);
 	run->digest = format("sha256:%s", sha256_hex(run->canonical));
+	admit(run);
 }

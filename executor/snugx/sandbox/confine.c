@@ -53,6 +53,16 @@ bool landlock_apply(const struct run *run)
 	return true;
 }
 
+unsigned int limit_seconds(const struct run *run, const char *name, unsigned int usual)
+{
+	json_t *limit;
+
+	FOR_EACH (limit, member(run->plan, "limits"))
+		if (text_is(limit, "name", name) && number(limit, "value") > 0)
+			return (unsigned int)number(limit, "value");
+	return usual;
+}
+
 void limits_apply(const struct run *run)
 {
 	static const unsigned int resources[] = {
@@ -67,7 +77,7 @@ void limits_apply(const struct run *run)
 		size_t which = index_of(text(entry, "name"), limit_names);
 		struct rlimit limit;
 
-		if (which == LIMIT_TIMEOUT)
+		if (which == LIMIT_TIMEOUT || which == LIMIT_GRACE)
 			continue;
 		if (getrlimit(resources[which], &limit) < 0)
 			die("cannot read the limit on %s: %m", limit_names[which]);

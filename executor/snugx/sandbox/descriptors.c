@@ -1,20 +1,10 @@
 /* Which of the caller's descriptors go in, and in what form. */
-#include <linux/major.h>
-#include <sys/sysmacros.h>
-
+#include "executor/lib/host/passed.h"
 #include "executor/snugx/snugx.h"
 
 void descriptors_keep(struct run *run, int fd)
 {
-	struct stat status;
-	int flags = fcntl(fd, F_GETFL);
-
-	if (flags < 0 || fstat(fd, &status) < 0)
-		die("descriptor %d is not open; open it, or leave it out", fd);
-	if (S_ISDIR(status.st_mode) || flags & O_PATH)
-		die("descriptor %d is a directory or a bare path, through which the sandbox could "
-		    "reach the host; grant it in a profile instead",
-		    fd);
+	passed_check(fd);
 	FD_SET(fd, &run->kept);
 }
 
@@ -50,52 +40,16 @@ void descriptors_keep_named_pipes(struct run *run)
 	}
 }
 
-/* Through /proc/self/fd a file can be opened anew, and its owner can change its mode. */
-static bool gives_too_much(const char *self, int flags, const struct stat *status)
-{
-	bool memory_device = S_ISCHR(status->st_mode) && major(status->st_rdev) == MEM_MAJOR;
-	bool input = (flags & O_ACCMODE) == O_RDONLY && status->st_nlink > 0 &&
-		     (S_ISREG(status->st_mode) || S_ISBLK(status->st_mode));
-
-	if (input && (access(self, W_OK) == 0 || (errno != EACCES && errno != EROFS)))
-		return true;
-	return (input || memory_device) && status->st_uid == geteuid();
-}
-
-static void reopen_read_only(int fd, const char *self, int flags, const struct stat *status)
-{
-	AUTO_FREE char *path = realpath(self, NULL);
-	AUTO_CLOSE int file = path ? open_without_links(AT_FDCWD, path, 0) : -1;
-	AUTO_CLOSE int tree = -1, copy = -1;
-	struct stat found;
-
-	if (file >= 0 && !S_ISBLK(status->st_mode) && fstat(file, &found) == 0 &&
-	    found.st_dev == status->st_dev && found.st_ino == status->st_ino) {
-		tree = clone_tree(file, MOUNT_ATTR_RDONLY, path);
-		copy = open(format("/proc/self/fd/%d", tree), (flags & O_ACCMODE) | O_CLOEXEC);
-	}
-	if (copy < 0 || lseek(copy, lseek(fd, 0, SEEK_CUR), SEEK_SET) < 0 || dup2(copy, fd) < 0)
-		die("cannot protect the file on descriptor %d from being changed; pass it through a "
-		    "pipe, as in `cat FILE | snug`",
-		    fd);
-}
-
 void descriptors_reopen(struct run *run)
 {
 	for (int fd = 0; fd < FD_SETSIZE; fd++) {
-		AUTO_FREE char *self = NULL;
-		struct stat status;
-		int flags;
-
 		if (!FD_ISSET(fd, &run->kept))
 			continue;
-		self = format("/proc/self/fd/%d", fd);
-		flags = fcntl(fd, F_GETFL);
-		if (flags < 0 || fstat(fd, &status) < 0 || fcntl(fd, F_SETFD, 0) < 0)
+		if (fcntl(fd, F_SETFD, 0) < 0)
 			die("cannot pass descriptor %d on: %m", fd);
-		if (!gives_too_much(self, flags, &status))
+		if (!passed_gives_too_much(fd))
 			continue;
-		reopen_read_only(fd, self, flags, &status);
+		passed_reopen(fd);
 		/* snugx moves the caller's position on by as much as the command has read. */
 		if (fd == STDIN_FILENO)
 			channel_send(run, INPUT_IS_REOPENED, fd);

@@ -1,6 +1,5 @@
 /* Process 1 of the sandbox builds it, gives up its powers, and starts the command. */
 #include <sched.h>
-#include <sys/ioctl.h>
 
 #include "executor/snugx/snugx.h"
 
@@ -45,60 +44,13 @@ static void start_engine(struct run *run)
 	/* The outer namespace, where the caller is 0, owns the network and the mounts. */
 	if (unshare(CLONE_NEWUSER) < 0)
 		die("cannot nest a user namespace: %m; run `snugc doctor`");
-	map_ids(run, 0, 0);
-}
-
-/* In a session of its own, the sandbox knows no terminal but the pty that it is given here. */
-static int take_terminal(struct run *run)
-{
-	AUTO_CLOSE int master = -1;
-	int pty = -1;
-
-	if (setsid() < 0)
-		die("cannot start a session: %m");
-	if (run->terminal) {
-		master = open("/dev/ptmx", O_RDWR | O_NOCTTY | O_CLOEXEC);
-		if (master >= 0 && unlockpt(master) == 0)
-			pty = ioctl(master, TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC);
-		if (pty < 0 || ioctl(pty, TIOCSCTTY, 0) < 0 ||
-		    !send_fd(run->terminal->control, master))
-			die("cannot give the sandbox a terminal: %m");
-		service_await(run->terminal);
-	}
-	descriptors_replace_terminals(run, pty);
-	return pty;
-}
-
-_Noreturn static void start_command(struct run *run, int pty)
-{
-	bool foreground = run->terminal && flag(run->terminal->reply, "foreground");
-	char *shell[] = { format("%s", variable(run->variables, "shell")), NULL };
-	char **argv = run->command[0] ? run->command : shell;
-
-	if (setpgid(0, 0) < 0 || (foreground && tcsetpgrp(pty, getpid()) < 0))
-		die("cannot make the command a job: %m");
-	if (run->start && chdir(run->start) < 0)
-		die("cannot start in %s: %m; grant it, or start elsewhere", run->start);
-	umask(run->callers_umask);
-	sockets_activate(run);
-	limits_apply(run);
-	if (sigprocmask(SIG_SETMASK, &run->callers_mask, NULL) < 0)
-		die("cannot restore the signal mask: %m");
-	execvp(argv[0], argv);
-	if (errno != ENOENT && errno != ENOTDIR) {
-		warning("%s: cannot be executed: %m", argv[0]);
-		_exit(EXIT_NOT_EXECUTABLE);
-	}
-	warning("%s: not found in the sandbox", argv[0]);
-	channel_send(run, COMMAND_NOT_FOUND, -1);
-	_exit(EXIT_NOT_FOUND);
+	map_ids(run->uid, run->gid, 0, 0);
 }
 
 void init_run(struct run *run, const json_t *host_namespaces)
 {
 	const char *target = variable(run->variables, "target");
 	bool landlock;
-	pid_t command;
 	int pty;
 
 	build(run);
@@ -113,13 +65,10 @@ void init_run(struct run *run, const json_t *host_namespaces)
 	channel_await(run, FILTER_IS_READY);
 	filter_load(&run->box);
 	pty = take_terminal(run);
+	record_write(run->record, json_pack("{ss ss*}", "event", "started", "cgroup",
+					    variable(run->variables, "cgroup")));
 	if (host_namespaces)
 		status_started(run, host_namespaces, landlock);
 	run->first_files = files_in_memory(&run->box);
-	command = fork();
-	if (command < 0)
-		die("cannot start the command: %m; check `ulimit -u`");
-	if (command == 0)
-		start_command(run, pty);
-	reap(run, command, pty);
+	reap(run, command_start(run, pty), pty, limit_seconds(run, "timeout", 0));
 }

@@ -5,13 +5,6 @@
 
 #include "executor/snugx/snugx.h"
 
-void map_ids(const struct run *run, uid_t outer_uid, gid_t outer_gid)
-{
-	write_setting("/proc/self/setgroups", "deny");
-	write_setting("/proc/self/uid_map", format("%u %u 1", run->uid, outer_uid));
-	write_setting("/proc/self/gid_map", format("%u %u 1", run->gid, outer_gid));
-}
-
 void sysctls_apply(const struct run *run)
 {
 	json_t *entry;
@@ -19,6 +12,13 @@ void sysctls_apply(const struct run *run)
 	FOR_EACH (entry, member(run->box.plan, "sysctls"))
 		write_setting(format("/proc/sys/%s", text(entry, "name")),
 			      expand(run->variables, text(entry, "value")));
+}
+
+/* Before the cgroup namespace is made, whose root this then is. */
+void cgroup_join(const struct run *run)
+{
+	if (variable(run->variables, "cgroup"))
+		write_setting(expand(run->variables, "{cgroup}/cgroup.procs"), "0");
 }
 
 static void raise_loopback(void)
@@ -36,6 +36,7 @@ void namespaces_enter(struct run *run)
 	int net = text_is(member(run->plan, "network"), "mode", "host") ? 0 : CLONE_NEWNET;
 	struct helper *ids = NULL;
 
+	cgroup_join(run);
 	if (unshare(CLONE_NEWNS | CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP | net) < 0)
 		die("cannot create the namespaces: %m; run `snugc doctor` for the cause and the cure");
 	if (run->engine) {
@@ -44,7 +45,7 @@ void namespaces_enter(struct run *run)
 		service_introduce(run, ids);
 		service_await(ids);
 	} else {
-		map_ids(run, run->uid, run->gid);
+		map_ids(run->uid, run->gid, run->uid, run->gid);
 	}
 	if (hostname && sethostname(hostname, strlen(hostname)) < 0)
 		die("cannot set the host name: %m; run `snugc doctor` for the cause and the cure");

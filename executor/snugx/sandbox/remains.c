@@ -15,7 +15,7 @@ fsfilcnt_t files_in_memory(const struct box *box)
 }
 
 /* The command's status must stand, so a failure here costs only the hints. */
-void remains_send(const struct run *run, int channel, int status)
+void remains_send(const struct run *run, int status)
 {
 	static const char *const paths[REMAINS_COUNT] = {
 		[REMAINS_MOUNTS] = "/proc/self/ns/mnt",
@@ -27,5 +27,5 @@ void remains_send(const struct run *run, int channel, int status)
 	if (status == 0 && files_in_memory(&run->box) == run->first_files)
 		return;
 	for (size_t i = 0; i < REMAINS_COUNT; i++)
-		send_byte(channel, REMAINS, open(paths[i], O_RDONLY | O_CLOEXEC));
+		send_byte(CHANNEL_FD, REMAINS, open(paths[i], O_RDONLY | O_CLOEXEC));
 }

@@ -1,11 +1,15 @@
-/* Starting a process, and talking to it. */
+#include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
-#include "executor/snugx/snugx.h"
+#include "executor/lib/service/service.h"
+#include "executor/lib/service/spawn.h"
 
 pid_t spawn(int namespaces, int *channel)
 {
@@ -41,21 +45,28 @@ void write_setting(const char *path, const char *value)
 		die("cannot write %s: %m; run `snugc doctor` for the cause and the cure", path);
 }
 
-void exit_unless(bool succeeded)
+void map_ids(uid_t uid, gid_t gid, uid_t outer_uid, gid_t outer_gid)
 {
-	if (!succeeded)
-		_exit(EXIT_REFUSED);
+	write_setting("/proc/self/setgroups", "deny");
+	write_setting("/proc/self/uid_map", format("%u %u 1", uid, outer_uid));
+	write_setting("/proc/self/gid_map", format("%u %u 1", gid, outer_gid));
 }
 
-void channel_send(const struct run *run, enum message message, int fd)
+pid_t spawn_helper(const char *name, char *const command[], int *control)
 {
-	exit_unless(send_byte(run->channel, (unsigned char)message, fd));
-}
+	pid_t pid = spawn(0, control);
+	size_t count = 0;
+	char **argv;
 
-int channel_await(const struct run *run, enum message message)
-{
-	int fd;
-
-	exit_unless(receive_byte(run->channel, &fd) == (int)message);
-	return fd;
+	if (pid > 0)
+		return pid;
+	while (command[count])
+		count++;
+	argv = allocate(count + 2, sizeof(*argv));
+	argv[0] = installed_path(format("libexec/snug/%s", name));
+	memcpy(argv + 1, command, count * sizeof(*argv));
+	if (dup2(*control, SERVICE_CONTROL_FD) >= 0 && fcntl(SERVICE_CONTROL_FD, F_SETFD, 0) == 0 &&
+	    chdir("/") == 0)
+		execv(argv[0], argv);
+	die("cannot run the helper %s: %m; install snug again", argv[0]);
 }

@@ -1,0 +1,158 @@
+/*
+ * Answers the run's control socket, and is started by the first call. It connects `snugc exec` to
+ * init, and any other caller to the helper that it names. It reads nothing of the sandbox's.
+ */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "executor/lib/net/loop.h"
+#include "executor/lib/runs/channel.h"
+#include "executor/lib/service/confine.h"
+#include "executor/lib/service/events.h"
+#include "executor/lib/util/json.h"
+
+struct caller {
+	int fd;
+	json_int_t exec; /* its number in the record; 0 until it has joined */
+};
+
+static struct service service;
+static int init;
+static json_t *helpers; /* the control socket of each that takes calls, by its name */
+
+/* Returns this side of a new channel, for which init forks a process; or -1. */
+static int open_channel(void)
+{
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+		return -1;
+	if (!send_byte(init, JOIN, ends[1]))
+		close_fd(&ends[0]);
+	close(ends[1]);
+	return ends[0];
+}
+
+/* Until the command runs, init talks to the helpers. It takes up a channel only after that. */
+static void await_launch(void)
+{
+	static bool is_launched;
+	AUTO_CLOSE int channel = is_launched ? -1 : open_channel();
+	int none;
+
+	if (channel >= 0 && shutdown(channel, SHUT_WR) == 0)
+		receive_byte(channel, &none);
+	is_launched = true;
+}
+
+static void pass_on(const struct caller *caller, const json_t *helper)
+{
+	await_launch();
+	/* The two copies share this flag. */
+	if (fcntl(caller->fd, F_SETFL, 0) == 0)
+		send_fd((int)json_integer_value(helper), caller->fd);
+}
+
+/* The caller gets what a helper is introduced with, and then the channel. Returns whether it did.
+ */
+static bool admit(struct caller *caller, const json_t *call)
+{
+	static json_int_t count;
+	json_auto_t *greeting =
+		json_pack("{sO sO sO si}", "plan", service.plan, "variables", service.variables,
+			  "writable", service.writable, "pid", service.pid);
+	AUTO_CLOSE int channel = member(service.plan, "command") ? -1 : open_channel();
+
+	if (!send_json(caller->fd, greeting) || channel < 0 || !send_fd(caller->fd, channel))
+		return false;
+	caller->exec = ++count;
+	event_add(json_pack("{ss sI sO*}", "event", "exec", "number", caller->exec, "command",
+			    member(call, "command")));
+	return true;
+}
+
+/* `end` is the caller's last word, or NULL if it was killed. */
+static void note_end(const struct caller *caller, json_t *end)
+{
+	json_t *event = end ? json_incref(end) : json_pack("{ss}", "cause", "abandoned");
+
+	json_object_set_new(event, "event", json_string("exec-ended"));
+	json_object_set_new(event, "number", json_integer(caller->exec));
+	event_add(event);
+}
+
+static void hear(void *data)
+{
+	struct caller *caller = data;
+	json_auto_t *message = NULL;
+
+	errno = 0;
+	message = receive_json(caller->fd);
+	if (!message && errno == EAGAIN)
+		return;
+	if (caller->exec)
+		note_end(caller, message);
+	else if (text_is(message, "call", "exec") && admit(caller, message))
+		return;
+	else if (text(message, "call") && member(helpers, text(message, "call")))
+		pass_on(caller, member(helpers, text(message, "call")));
+	loop_close(caller->fd);
+	free(caller);
+}
+
+static void accepted(int fd, void *unused)
+{
+	struct caller *caller = allocate(1, sizeof(*caller));
+
+	(void)unused;
+	caller->fd = fd;
+	loop_watch(fd, hear, caller);
+}
+
+static int take_descriptor(void)
+{
+	int fd;
+
+	if (!receive_fd(SERVICE_CONTROL_FD, &fd))
+		_exit(0);
+	return fd;
+}
+
+/* To any other helper, a message on its control socket would mean that the run is over. */
+static void take_helpers(void)
+{
+	static const char *const take_calls[] = { "doors", NULL };
+	json_t *name;
+
+	helpers = json_object();
+	FOR_EACH (name, member(service.config, "helpers")) {
+		int fd = take_descriptor();
+
+		if (take_calls[index_of(json_string_value(name), take_calls)])
+			json_object_set_new(helpers, json_string_value(name), json_integer(fd));
+		else
+			close_fd(&fd);
+	}
+}
+
+int main(void)
+{
+	int listener;
+
+	service_open(&service);
+	listener = take_descriptor();
+	init = take_descriptor();
+	take_helpers();
+	/* snugx need not be woken again. */
+	if (fcntl(listener, F_SETFL, 0) < 0)
+		die("cannot take over the control socket: %m");
+	events_open(&service);
+	loop_accept(listener, accepted, NULL);
+	confine(CONFINE_PAIRS);
+	service_serve(&service);
+	events_close();
+	_exit(0);
+}

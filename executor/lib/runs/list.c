@@ -1,0 +1,120 @@
+#include <fcntl.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/runs/list.h"
+#include "executor/lib/runs/record.h"
+#include "executor/lib/util/entries.h"
+#include "executor/lib/util/json.h"
+
+static int open_in(const json_t *variables, const char *directory, const char *name, int flags)
+{
+	AUTO_FREE char *above = expand(variables, directory), *path = format("%s/%s", above, name);
+
+	return open(path, flags | O_CLOEXEC);
+}
+
+int record_of_run(const json_t *variables, const char *id)
+{
+	return open_in(variables, RUN_RECORDS, id, O_RDONLY);
+}
+
+json_t *record_read(int record)
+{
+	size_t length = 0;
+	AUTO_FREE char *lines = read_all(record, SIZE_MAX, &length);
+	json_t *events = json_array();
+	size_t used = 0;
+
+	for (const char *end; lines && (end = memchr(lines + used, '\n', length - used));
+	     used = (size_t)(end - lines) + 1) {
+		json_t *event = json_loadb(lines + used, (size_t)(end - lines) - used, 0, NULL);
+
+		/* A full disk or a crash may have cut a line short. */
+		if (text(event, "event"))
+			append(events, event);
+		else
+			json_decref(event);
+	}
+	lseek(record, -(off_t)(length - used), SEEK_CUR);
+	return events;
+}
+
+pid_t record_holder(int record)
+{
+	struct flock lock = { .l_type = F_RDLCK };
+
+	if (fcntl(record, F_GETLK, &lock) < 0 || lock.l_type == F_UNLCK)
+		return 0;
+	return lock.l_pid > 0 ? lock.l_pid : -1;
+}
+
+static json_t *summarise(int record, bool is_running)
+{
+	json_auto_t *events = record_read(record);
+	json_t *run = json_array_get(events, 0), *event;
+
+	if (!text_is(run, "event", "launch") || !text(run, "id") || !text(run, "name") ||
+	    !text(run, "target"))
+		return NULL;
+	json_object_set_new(run, "running", json_boolean(is_running));
+	json_object_set_new(run, "listens", json_array());
+	FOR_EACH (event, events)
+		if (text_is(event, "event", "started") || text_is(event, "event", "exited"))
+			json_object_set(run, text(event, "event"), event);
+		else if (text_is(event, "event", "listens"))
+			json_array_append(member(run, "listens"), member(event, "socket"));
+	return json_incref(run);
+}
+
+static int by_start(const void *left, const void *right)
+{
+	json_int_t a = number(*(json_t *const *)left, "time"),
+		   b = number(*(json_t *const *)right, "time");
+
+	return (a > b) - (a < b);
+}
+
+json_t *runs_list(const json_t *variables, bool with_ended)
+{
+	AUTO_CLOSE int directory =
+		open_in(variables, with_ended ? RUN_RECORDS : LIVE_RUNS, ".", DIRECTORY_FLAGS);
+	json_auto_t *names = directory < 0 ? NULL : directory_entries(directory);
+	AUTO_FREE json_t **found = allocate(json_object_size(names) + 1, sizeof(json_t *));
+	json_t *runs = json_array(), *unused;
+	size_t count = 0;
+	const char *id;
+
+	json_object_foreach (names, id, unused) {
+		AUTO_CLOSE int record = id[0] == '.' ? -1 : record_of_run(variables, id);
+		bool is_running = record_holder(record) != 0;
+
+		if (record >= 0 && (is_running || with_ended) &&
+		    (found[count] = summarise(record, is_running)))
+			count++;
+	}
+	qsort(found, count, sizeof(json_t *), by_start);
+	for (size_t i = 0; i < count; i++)
+		append(runs, found[i]);
+	return runs;
+}
+
+int run_call(const json_t *variables, const json_t *run, json_t *call)
+{
+	json_auto_t *taken = call;
+	AUTO_CLOSE int way = open_in(variables, LIVE_RUNS, text(run, "id"), O_PATH);
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+	/* A socket's whole path may have only 107 bytes. */
+	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d", way);
+	if (connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0 || !send_json(fd, taken))
+		close_fd(&fd);
+	return fd;
+}

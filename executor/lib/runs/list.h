@@ -1,0 +1,28 @@
+/* Finding this user's runs, by their records. `variables` are the user's. */
+#ifndef SNUG_RUNS_LIST_H
+#define SNUG_RUNS_LIST_H
+
+#include "executor/lib/util/util.h"
+
+/*
+ * A new array, oldest first. A run is its "launch" event, with "running" added, and by their names
+ * the events "started" and "exited" if it has them, and the array "listens".
+ */
+json_t *runs_list(const json_t *variables, bool with_ended);
+
+/* The run's record, open for reading; or -1. */
+int record_of_run(const json_t *variables, const char *id);
+/* A new array of the events from the descriptor's position on. A line that is not whole yet stays
+ * unread. */
+json_t *record_read(int record);
+/* snugx's process id; 0 if the run has ended; -1 if it lies on another machine, or out of sight. */
+pid_t record_holder(int record);
+
+/*
+ * Connects to the run's control socket, and sends `call`, whose reference it takes; -1 if the run
+ * has ended. {"call": "exec"} joins the sandbox. Any other "call" names a helper, which then has
+ * the other end; the connection is closed if the run has no such helper.
+ */
+int run_call(const json_t *variables, const json_t *run, json_t *call);
+
+#endif

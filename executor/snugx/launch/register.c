@@ -1,0 +1,76 @@
+/* Each run has a record and a control socket. executor/lib/runs/record.h describes the files. */
+#include <sodium.h>
+#include <time.h>
+
+#include "executor/snugx/snugx.h"
+
+#define DAY_SECONDS 86400
+
+static long long time_of_change(const char *path)
+{
+	struct stat status;
+
+	return stat(path, &status) < 0
+		       ? 0
+		       : status.st_ctim.tv_sec * 1000000000LL + status.st_ctim.tv_nsec;
+}
+
+/*
+ * A helper reads the user's preferences and removes old records: once a day, and after the
+ * preferences have changed. It leaves a stamp, which is empty unless records are switched off.
+ */
+static bool records_are_kept(struct run *run)
+{
+	const char *stamp = format("%s/.%lld-%lld-%lld", expand(run->variables, LIVE_RUNS),
+				   (long long)time(NULL) / DAY_SECONDS,
+				   time_of_change(expand(run->variables, "{config}/config.toml")),
+				   time_of_change("/etc/snug/config.toml"));
+	struct stat status;
+
+	if (stat(stamp, &status) < 0)
+		service_await(service_call(run, "records", json_pack("{ss}", "stamp", stamp)));
+	return stat(stamp, &status) == 0 && status.st_size == 0;
+}
+
+static json_t *launch_event(const struct run *run)
+{
+	return json_pack("{ss si ss ss ss sO so ss ss sO si sb}", "event", "launch", "format",
+			 RECORD_FORMAT, "id", variable(run->variables, "run"), "name",
+			 variable(run->variables, "name"), "target",
+			 variable(run->variables, "target"), "profiles",
+			 member(run->plan, "profiles"), "command", record_words(run->command),
+			 "signer", run->signer, "digest", run->digest, "network",
+			 member(member(run->plan, "network"), "mode"), "grace",
+			 limit_seconds(run, "grace", 1), "accepts_grants", run->accepts_grants);
+}
+
+/* A record is no part of the plan, so a run goes on without one. */
+void run_register(struct run *run)
+{
+	const char *id = format("%08x%04x", randombytes_random(), randombytes_uniform(1 << 16));
+	const char *path = format("%s/%s", expand(run->variables, RUN_RECORDS), id);
+	AUTO_CLOSE int live = -1;
+
+	bind_variable(run->variables, "run", id);
+	if (records_are_kept(run))
+		bind_variable(run->variables, "record", path);
+	if (run->accepts_grants)
+		bind_variable(run->variables, "accepts_grants", "");
+	run->record = open(path, O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (fcntl(run->record, F_SETLK, &(struct flock){ .l_type = F_WRLCK }) == 0 &&
+	    record_write(run->record, launch_event(run)) &&
+	    (live = open(expand(run->variables, LIVE_RUNS), O_PATH | O_DIRECTORY | O_CLOEXEC)) >= 0)
+		run->calls = listen_in(live, id);
+	/* The first call then wakes snugx with SIGIO. */
+	if (run->calls < 0 || fcntl(run->calls, F_SETOWN, getpid()) < 0 ||
+	    fcntl(run->calls, F_SETFL, O_ASYNC) < 0)
+		warning("this run cannot be listed or joined: %m; make room in %s, or set XDG_STATE_HOME",
+			variable(run->variables, "state"));
+}
+
+void run_unregister(const struct run *run)
+{
+	if (!variable(run->variables, "record"))
+		unlink(expand(run->variables, RUN_RECORDS "/{run}"));
+	unlink(expand(run->variables, LIVE_RUNS "/{run}"));
+}
