@@ -68,3 +68,18 @@ bubblewrap_like() {
 		| sort_by(.at)[] | "\(.kind) \(.at)"' "$1")
 	BWRAP+=(--remount-ro / --chdir "$(jq -r .pinned.target "$1")" --)
 }
+
+# The command line that people write: the plan's read-only paths, and none of its other protections.
+bubblewrap_plain() {
+	local at
+
+	BWRAP=(bwrap --unshare-all --die-with-parent)
+	while read -r at; do
+		if [[ -L $at ]]; then
+			BWRAP+=(--symlink "$(readlink "$at")" "$at")
+		elif [[ -e $at ]]; then
+			BWRAP+=(--ro-bind "$at" "$at")
+		fi
+	done < <(jq -r '.mounts[] | select(.kind == "ro").at' "$1" | sort)
+	BWRAP+=(--proc /proc --dev /dev --tmpfs /tmp --tmpfs "$HOME" --bind "$PROJECT" "$PROJECT" --chdir "$PROJECT" --)
+}

@@ -180,10 +180,13 @@ void discard_late_answers(struct terminal *t)
 
 void drain_output(struct terminal *t)
 {
+	/* More than a pty holds. What a joined command has left running may write for ever. */
+	size_t rounds = 256;
+
 	do {
 		if (!flush_all_output(t))
 			return;
-	} while (fetch_output(t) > 0);
+	} while (rounds-- > 0 && fetch_output(t) > 0);
 	t->escapes.may_ask = terminal_in_foreground(t);
 	escapes_finish(&t->escapes);
 	hold_for_answers(t);

@@ -57,7 +57,8 @@ void run_register(struct run *run)
 	if (run->accepts_grants)
 		bind_variable(run->variables, "accepts_grants", "");
 	run->record = open(path, O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	if (fcntl(run->record, F_SETLK, &(struct flock){ .l_type = F_WRLCK }) == 0 &&
+	if (run->record >= 0 &&
+	    fcntl(run->record, F_SETLK, &(struct flock){ .l_type = F_WRLCK }) == 0 &&
 	    record_write(run->record, launch_event(run)) &&
 	    (live = open(expand(run->variables, LIVE_RUNS), O_PATH | O_DIRECTORY | O_CLOEXEC)) >= 0)
 		run->calls = listen_in(live, id);

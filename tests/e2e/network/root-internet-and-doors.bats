@@ -56,18 +56,16 @@ offline() {
 }
 
 @test "another user is not handed a sandbox's doors" {
-	local name ask='import socket, sys
-helper = socket.socket(socket.AF_UNIX)
-helper.connect("\0" + sys.argv[1])
-print(len(helper.recv(1)))'
+	local ask='import os, socket, sys
+os.chdir(sys.argv[1])
+socket.socket(socket.AF_UNIX).connect(sys.argv[2])' found
 
 	profile doors 'listen_names = ["web"]'
 	background offline snug -p doors . -- sh -c 'touch up; exec sleep 99'
 	wait_until test -e up
-	name=$(grep -o 'snug/doors/.*' "/proc/$!/net/unix")
+	found=$(find "$XDG_STATE_HOME/snug/live" -type s)
 
-	run nsenter --target $! --net python3 -c "$ask" "$name"
-	assert_output 1
-	run nsenter --target $! --net --setuid "$(id -u teammate)" python3 -c "$ask" "$name"
-	assert_output 0
+	python3 -c "$ask" "${found%/*}" "${found##*/}"
+	run as teammate python3 -c "$ask" "${found%/*}" "${found##*/}"
+	assert_contains 'Permission denied'
 }

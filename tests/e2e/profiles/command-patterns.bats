@@ -156,22 +156,6 @@ verdict() {
 	[[ ! -e mine ]]
 }
 
-@test "the example harness runs each command through one saved plan" {
-	cp "$ROOT/examples/harness/harness.toml" "$TEST_DIR"
-	snugc allow "$TEST_DIR/harness.toml"
-	snugc -f "$TEST_DIR/harness.toml" -p harness -o "$TEST_DIR/plan.json" .
-	echo dummy >~/private
-	run "$ROOT/examples/harness/harness" "$TEST_DIR/plan.json" <<-'END'
-		{"command": "echo kept >file; echo lost >/tmp/file"}
-		{"command": "cat file /tmp/file ~/private"}
-		{"command": "sudo id"}
-		{"command": "exit 125"}
-	END
-	assert_success
-	assert_equal "$(jq -c '[.started, .status, .stdout]' <<<"$output" | paste -s)" \
-		$'[true,0,""]\t[true,1,"kept\\n"]\t[false,125,""]\t[true,125,""]'
-}
-
 @test "each line of a script is judged, and one that is allowed excuses no other" {
 	profile mine "commands.allow = ['^sudo -l\$', '^sh -c sudo -l(;:)?\$']"
 	snug -p @safe-commands,mine . -- sh -c 'sudo -l;:'

@@ -56,6 +56,7 @@ features() {
 		limits.file_size | 7 GiB | 7 GiB | - | limits.file_size = "7GiB"
 		limits.open_files | 77 | 77 open files | - | limits.open_files = 77
 		limits.timeout | 7 hours | 7 hours | - | limits.timeout = "7h"
+		limits.grace | 7 minutes | 7 minutes | + | limits.grace = "7m"
 		syscalls.allow | mine | nested | + | syscalls.allow = ["nesting"]
 		syscalls.deny | ptrace | ptrace | - | syscalls.deny = ["ptrace"]
 		commands.deny | ^rm | refused | - | commands.deny = ["^rm"]
