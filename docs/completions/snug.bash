@@ -20,6 +20,10 @@ _snug_profiles() {
 	done < <(snugc --verb profile list "${loaded[@]}" 2>/dev/null)
 }
 
+_snug_runs() {
+	_snug_words "$(snugc --verb ps --json 2>/dev/null | grep -oE '"(id|name)": *"[[:alnum:]_.-]+"' | cut -d '"' -f 4)"
+}
+
 _snug_grant() {
 	case $previous in
 	ro | rw | at | hide | device | optional) _snug_files -f ;;
@@ -45,6 +49,7 @@ _snug_verb() {
 	config | doctor) options='--json' files='' ;;
 	diff) options='--json --markdown' files=-f ;;
 	engine) options='--json --all' actions='list gc' ;;
+	exec) options='--cwd --timeout --status-fd' ;;
 	fix) options='-w' actions='apparmor subuid' files='' ;;
 	gc) options='--dry-run --json --gone --drop-caches' files='' ;;
 	grant) options='--remove -C' ;;
@@ -54,6 +59,7 @@ _snug_verb() {
 	key) options='--json' actions='show list trust untrust' files=-f ;;
 	learn) options="$select --json" ;;
 	profile) options='-f --json' actions='list show tree dot' files='' ;;
+	ps) options='--all --json' files='' ;;
 	selftest) options="$select --json" files=-f ;;
 	shim) options='--remove --json' files='' ;;
 	why) options="$select --plan -C --json --write --command --settings" files=-f ;;
@@ -64,6 +70,8 @@ _snug_verb() {
 		_snug_words "$actions"
 	elif [[ $verb == grant ]]; then
 		_snug_grant
+	elif [[ $verb == exec || $verb == stop ]]; then
+		_snug_runs
 	elif [[ $verb == shim && $line == *' --remove '* ]]; then
 		mapfile -t COMPREPLY < <(cd "${XDG_DATA_HOME:-$HOME/.local/share}/snug/shims" 2>/dev/null && compgen -f -X '.*' -- "$word")
 	elif [[ $verb == shim ]]; then
@@ -77,7 +85,7 @@ _snug_verb() {
 }
 
 _snug() {
-	local verbs='allow ask changes check config diff doctor engine fix gc grant guard help init key learn profile proxy selftest shim why'
+	local verbs='allow ask changes check config diff doctor engine exec fix gc grant guard help init key learn profile proxy ps selftest shim stop why'
 	local line=${COMP_LINE:0:COMP_POINT} replaced=$2 words word previous count verb='' loaded=() i
 
 	# COMP_WORDS is cut at "@", which starts the name of each built-in profile.
@@ -96,12 +104,12 @@ _snug() {
 	-C) _snug_files -d ;;
 	--drop-caches | --gone) _snug_files -d ;;
 	-f | -o | --key | --plan) _snug_files -f ;;
-	--cwd | --expect | --name | --status-fd | --keep-fd) ;;
+	--cwd | --expect | --name | --status-fd | --timeout | --keep-fd) ;;
 	*)
 		if [[ ${1##*/} != snugx ]]; then
 			_snug_verb
 		elif [[ $word == -* ]]; then
-			_snug_words '-C --cwd --name --verify --expect --status-fd --keep-fd --help --version'
+			_snug_words '-C --cwd --name --verify --accept-grants --expect --status-fd --keep-fd --help --version'
 		else
 			_snug_files -f
 		fi

@@ -32,6 +32,7 @@ function __snug_verbs
         diff 'show how two plans differ in meaning' \
         doctor 'try what snug needs of this host' \
         engine 'list or remove container stores' \
+        exec 'run a command in a running sandbox' \
         fix 'show or make the changes that this host needs' \
         gc 'show what snug keeps on disk, and remove what is orphaned' \
         grant 'change the set-up of a project' \
@@ -42,9 +43,15 @@ function __snug_verbs
         learn 'suggest a profile for what a command missed' \
         profile 'show the profiles' \
         proxy 'open HTTP doors to a browser' \
+        ps 'list the running sandboxes' \
         selftest 'probe a real sandbox' \
         shim 'make a program always run in a sandbox' \
+        stop 'end a running sandbox' \
         why 'name the grant that gives something'
+end
+
+function __snug_runs
+    snugc --verb ps --json 2>/dev/null | string match -arg '"(?:id|name)": *"([\w.-]+)"'
 end
 
 function __snug_grant
@@ -88,7 +95,7 @@ for program in snug snugc
     $c -n '__snug_verb none check init learn selftest why' -s p -x -a '(__fish_complete_list , __snug_profiles)' -d 'add profiles'
     $c -n '__snug_verb none check init learn selftest why profile' -s f -r -d 'load profiles from a file'
     $c -n '__snug_verb none check init learn selftest why' -l no-defaults -d 'leave out the default profiles'
-    $c -n 'not __snug_verb allow ask fix grant help init proxy' -l json -d 'print JSON'
+    $c -n 'not __snug_verb allow ask exec fix grant help init proxy stop' -l json -d 'print JSON'
     $c -n '__snug_verb none' -s o -r -d 'write the plan there'
     $c -n '__snug_verb none' -l portable -d 'tie the plan to no home or target'
     $c -n '__snug_verb none' -l key -r -d 'sign through ssh-agent'
@@ -112,6 +119,11 @@ for program in snug snugc
     $c -n '__snug_verb gc' -f -l dry-run -d 'remove nothing'
     $c -n '__snug_verb gc' -l gone -x -a '(__fish_complete_directories)' -d 'take this project as gone'
     $c -n '__snug_verb gc' -l drop-caches -x -a '(__fish_complete_directories)' -d 'remove its kept caches'
+    $c -n '__snug_verb exec stop' -f -a '(__snug_runs)'
+    $c -n '__snug_verb exec' -l cwd -x -a '(__fish_complete_directories)' -d 'where the command starts'
+    $c -n '__snug_verb exec' -l timeout -x -d 'end the command after this time'
+    $c -n '__snug_verb exec' -l status-fd -x -d 'write events as JSON'
+    $c -n '__snug_verb ps' -f -s a -l all -d 'the ended ones too'
     $c -n '__snug_verb guard' -l accept -d 'acknowledge the findings'
     $c -n '__snug_verb init' -s y -l yes -d 'do not ask'
     $c -n '__snug_verb grant' -l remove -d 'take it out'
@@ -131,6 +143,7 @@ end
 complete -c snugx -s C -r -d 'the target of a portable plan'
 complete -c snugx -l name -x -d 'name the run'
 complete -c snugx -l verify -d 'print the signer and the digest'
+complete -c snugx -l accept-grants -d 'let snugc grant add hosts'
 complete -c snugx -l expect -x -d 'refuse any other plan'
 complete -c snugx -l status-fd -x -d 'write events as JSON'
 complete -c snugx -l cwd -x -a '(__fish_complete_directories)' -d 'where the command starts'

@@ -13,6 +13,10 @@ _snug_profiles() {
 	_describe -t profiles profile names -qS,
 }
 
+_snug_runs() {
+	compadd -- $(snugc --verb ps --json 2>/dev/null | grep -oE '"(id|name)": *"[[:alnum:]_.-]+"' | cut -d '"' -f 4)
+}
+
 _snug_grant() {
 	case $words[CURRENT-1] in
 	ro | rw | at | hide | device | optional) _files ;;
@@ -36,6 +40,7 @@ _snug_verbs() {
 		'diff:show how two plans differ in meaning'
 		'doctor:try what snug needs of this host'
 		'engine:list or remove container stores'
+		'exec:run a command in a running sandbox'
 		'fix:show or make the changes that this host needs'
 		'gc:show what snug keeps on disk, and remove what is orphaned'
 		'grant:change the set-up of a project'
@@ -46,8 +51,10 @@ _snug_verbs() {
 		'learn:suggest a profile for what a command missed'
 		'profile:show the profiles'
 		'proxy:open HTTP doors to a browser'
+		'ps:list the running sandboxes'
 		'selftest:probe a real sandbox'
 		'shim:make a program always run in a sandbox'
+		'stop:end a running sandbox'
 		'why:name the grant that gives something'
 	)
 
@@ -71,7 +78,7 @@ _snug() {
 	if [[ $service == snugx ]]; then
 		_arguments '-C[the target of a portable plan]:directory:_files -/' \
 			'--verify[print the signer and the digest]' '--expect[refuse any other plan]:digest' \
-			'--cwd[where the command starts]:directory:_directories' \
+			'--cwd[where the command starts]:directory:_directories' '--accept-grants[let snugc grant add hosts]' \
 			'--status-fd[write events as JSON]:descriptor' '*--keep-fd[let a descriptor in]:descriptor' \
 			'--name[name the run]:name' --help --version ':plan:_files'
 		return
@@ -91,6 +98,10 @@ _snug() {
 	config | doctor) _arguments $json ': :' ;;
 	diff) _arguments $json '--markdown[for a pull request]' ': :' ':old plan:_files' ':new plan:_files' ;;
 	engine) _arguments $json '--all[every store]' ': :' ':action:(list gc)' ':directory:_files -/' ;;
+	exec)
+		_arguments '--cwd[where the command starts]:directory:_files -/' '--timeout[end the command after this time]:time' \
+			'--status-fd[write events as JSON]:descriptor' ': :' ':run:_snug_runs'
+		;;
 	gc)
 		_arguments $json '--dry-run[remove nothing]' '--gone[take this project as gone]:directory:_files -/' \
 			'--drop-caches[remove its kept caches]:directory:_files -/' ': :'
@@ -103,6 +114,8 @@ _snug() {
 	key) _arguments $json ': :' ':action:(show list trust untrust)' ':public key:_files' ;;
 	learn) _arguments $select $json ': :' ':directory:_files -/' ;;
 	profile) _arguments $select[2] $json ': :' ':action:(list show tree dot)' '*:profile:_snug_profiles' ;;
+	ps) _arguments $json {-a,--all}'[the ended ones too]' ': :' ;;
+	stop) _arguments ': :' ':run:_snug_runs' ;;
 	selftest) _arguments $select $json ': :' ':plan:_files' ;;
 	shim)
 		if ((words[(I)--remove])); then

@@ -36,6 +36,15 @@ static void take_streams(struct run *run)
 	}
 }
 
+/* A run that a script started in the background ignores Ctrl-C. That is not for this command. */
+static void reset_signals(struct run *run)
+{
+	for (int number = 1; number < NSIG; number++)
+		signal(number, SIG_DFL);
+	signals_catch(run);
+	sigemptyset(&run->callers_mask);
+}
+
 void join(struct run *run, int client)
 {
 	struct helper terminal = { 0 };
@@ -47,6 +56,7 @@ void join(struct run *run, int client)
 		    close_range(0, CHANNEL_FD - 1, 0) == 0 &&
 		    close_range(CHANNEL_FD + 1, ~0U, 0) == 0);
 	run->channel = CHANNEL_FD;
+	reset_signals(run);
 	seconds = take_request(run);
 	take_streams(run);
 	exit_unless(receive_fd(CHANNEL_FD, &terminal.control));

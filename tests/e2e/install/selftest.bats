@@ -135,7 +135,7 @@ selftest_with_lying_snugx() {
 	rmdir "$HOME/data"
 	run snugx --status-fd 7 plan.json -- true 7>events
 	assert_status 125
-	assert_equal "$(<events)" '{"event":"exited","status":125}'
+	assert_equal "$(jq -c '[.event, .status]' events)" '["exited",125]'
 
 	run snugx --status-fd 9 plan.json -- true 9>&-
 	assert_status 125

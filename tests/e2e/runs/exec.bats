@@ -81,7 +81,7 @@ load ../lib/terminal
 
 @test "a timeout holds for the caller even if the sandbox stops the command's parent" {
 	hold web
-	run snugc exec --timeout 1 -- sh -c 'exec >&- 2>&-; kill -STOP $PPID; sleep 99' 2>/dev/null
+	status=0 && snugc exec --timeout 1 -- sh -c 'kill -STOP $PPID; sleep 999' &>said 3>&- || status=$?
 	assert_status 124
 }
 
