@@ -13,6 +13,7 @@
 #include "compiler/lower/tools.h"
 #include "compiler/report/model.h"
 #include "compiler/report/report.h"
+#include "compiler/runs/widen.h"
 #include "compiler/sign/sign.h"
 #include "executor/lib/host/inside.h"
 #include "executor/lib/util/json.h"
@@ -208,7 +209,7 @@ static int act(const struct options *o)
 	if (o->action == RUN)
 		compare_programs(plan, o->command);
 	if (o->action == RUN)
-		plan_run_in(plan, o->name, c.project.start,
+		plan_run_in(plan, o->name, c.project.start, may_accept_grants(&c, plan),
 			    o->lsp ? lsp_command(o->command) : o->command);
 	else if (o->action == WRITE)
 		write_plan(plan, o->output);

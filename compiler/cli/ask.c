@@ -1,17 +1,15 @@
 /* snugc ask [DIR]: puts to the user each unlisted host that a sandbox on DIR tries to reach. */
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/signalfd.h>
-#include <sys/stat.h>
-#include <sys/un.h>
 #include <termios.h>
 #include <unistd.h>
 
 #include "compiler/cli/cli.h"
+#include "compiler/runs/questions.h"
 #include "executor/lib/net/hosts.h"
 #include "executor/lib/plan/variables.h"
 
@@ -44,28 +42,6 @@ static int await(int first, int second)
 	return watched[1].revents ? first : second;
 }
 
-/* The socket lies in snug's state, which no sandbox sees, so none can answer for the user. */
-static int start_listening(const json_t *variables, struct sockaddr_un *address)
-{
-	AUTO_FREE char *name = ask_socket_name(variable(variables, "store"));
-	const char *state = variable(variables, "state");
-	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-
-	*address = (struct sockaddr_un){ .sun_family = AF_UNIX };
-	snprintf(address->sun_path, sizeof(address->sun_path), "%s", name);
-	if (!make_directories(state) || chdir(state) < 0)
-		die("cannot enter %s: %m; correct its owner or mode", state);
-	if (connect(fd, (struct sockaddr *)address, sizeof(*address)) == 0 || errno == EAGAIN)
-		die("another `snugc ask` answers for %s; use that one, or end it",
-		    variable(variables, "target"));
-	unlink(name);
-	umask(0077);
-	if (bind(fd, (struct sockaddr *)address, sizeof(*address)) < 0 || listen(fd, SOMAXCONN) < 0)
-		die("cannot listen in %s: %m; correct its owner or mode", state);
-	return fd;
-}
-
-/* A gateway that only wants to know whether anyone is here sends nothing. */
 static bool read_question(int gateway, struct host *host)
 {
 	char line[HOST_TEXT_SIZE];
@@ -134,10 +110,9 @@ static enum answer put_question(int gateway, const struct host *host, struct gra
 int verb_ask(int argc, char **argv)
 {
 	struct command_line line = { .argc = argc, .argv = argv };
-	struct sockaddr_un address;
+	struct questions questions;
 	struct grant_site site;
 	json_t *variables;
-	int listener;
 
 	while (next_option(&line, "", NULL) != -1)
 		continue;
@@ -145,17 +120,16 @@ int verb_ask(int argc, char **argv)
 	variables = variables_for_target(line.operands[0]);
 	site = (struct grant_site){ variables, .is_elsewhere = line.operand_count > 0 };
 	catch_signals();
-	listener = start_listening(variables, &address);
+	questions_open(&questions, variables, signals);
 	warning("answering for the sandboxes on %s that have ask_hosts; Ctrl-C ends this",
 		variable(variables, "target"));
-	while (await(listener, -1) >= 0) {
-		AUTO_CLOSE int gateway = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
+	for (int next; (next = questions_next(&questions)) >= 0;) {
+		AUTO_CLOSE int gateway = next;
 		struct host host;
 
-		if (gateway >= 0 && read_question(gateway, &host) &&
+		if (read_question(gateway, &host) &&
 		    put_question(gateway, &host, site) == ANSWER_NEVER)
 			break;
 	}
-	unlink(address.sun_path);
 	return 0;
 }

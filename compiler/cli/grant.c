@@ -7,6 +7,7 @@
 #include "compiler/profile/templates.h"
 #include "compiler/report/diff/diff.h"
 #include "compiler/report/why/why.h"
+#include "compiler/runs/widen.h"
 
 static void print_setup(struct setup_draft *draft)
 {
@@ -116,23 +117,29 @@ static json_t *check_and_save(struct setup_draft *draft, const char *former, boo
 	return after;
 }
 
-/* Called for each new host, once the set-up is on the disk. A gateway reads its list at launch. */
-static void after_host_saved(const struct project_setup *project, const char *host)
+/* Also for a host that the set-up had: it may have been written in by hand, after a run began. */
+static bool give_hosts_to_runs(struct compiler *c, const struct wanted *list, const json_t *plan)
 {
-	fputs("A sandbox that already runs in ", stdout);
-	output_text(STYLE_PLAIN, project->top);
-	fputs(" does not gain ", stdout);
-	output_text(STYLE_PLAIN, host);
-	puts("; start it again.");
+	bool gained = false;
+
+	for (const struct wanted *wanted = list; wanted && plan; wanted = wanted->next)
+		if (takes(wanted, "host"))
+			gained |= widen_runs(c, plan, wanted->text);
+	return gained;
 }
 
-static void follow_up(const struct project_setup *project, const struct wanted *list, json_t *plan)
+static bool adds_only_hosts(const struct wanted *list)
+{
+	for (const struct wanted *wanted = list; wanted; wanted = wanted->next)
+		if (wanted->is_new && !takes(wanted, "host"))
+			return false;
+	return true;
+}
+
+static void warn_of_all(const struct wanted *list, json_t *plan)
 {
 	struct report *report = report_new(plan, variables_of_host(plan, NULL));
 
-	for (const struct wanted *wanted = list; wanted; wanted = wanted->next)
-		if (wanted->is_new && takes(wanted, "host"))
-			after_host_saved(project, wanted->text);
 	output_end();
 	for (const struct wanted *wanted = list; wanted; wanted = wanted->next)
 		warn_of(report, wanted);
@@ -167,10 +174,17 @@ int verb_grant(int argc, char **argv)
 		setup_tell_if_shadowing(&draft);
 	former = draft.c.project.text;
 	change(&draft, list, removes);
-	if (draft.c.project.text == former)
+	if (draft.c.project.text == former) {
+		give_hosts_to_runs(&draft.c, list,
+				   setup_compile(&draft, former, &(struct compiler){ 0 }, false));
 		return 0;
+	}
 	plan = check_and_save(&draft, former, removes);
+	if (removes || !give_hosts_to_runs(&draft.c, list, plan))
+		puts(FROM_NEXT_START);
+	else if (!adds_only_hosts(list))
+		puts("The rest applies from the next start.");
 	if (!removes)
-		follow_up(&draft.c.project, list, plan);
+		warn_of_all(list, plan);
 	return 0;
 }

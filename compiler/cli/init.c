@@ -157,6 +157,7 @@ int verb_init(int argc, char **argv)
 	if (!accepts && !is_confirmed())
 		return EXIT_NO;
 	setup_save(&draft);
+	puts(FROM_NEXT_START);
 	if (!has_network(plan, &c))
 		tell_of_hosts(plan);
 	return 0;

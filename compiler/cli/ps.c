@@ -83,7 +83,8 @@ static json_t *row_of(const json_t *run, const char *home)
 				   ? format("-")
 				   : format("%lld MiB", number(run, "memory") >> 20),
 		[STATE] = state(run),
-		[COMMAND] = joined(member(run, "command"), " ", "(a shell)"),
+		[COMMAND] = joined(member(run, "command"), " ",
+				   json_is_array(member(run, "command")) ? "(a shell)" : "-"),
 	};
 
 	for (size_t i = 0; i < COLUMNS; i++) {

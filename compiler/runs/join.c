@@ -201,12 +201,14 @@ static int wait_for_command(struct session *s)
 /* Such as a refused host, of which the run's own stderr has been told. */
 static void repeat_notices(const struct session *s)
 {
-	json_auto_t *events = record_read(s->record);
+	json_auto_t *events = record_read(s->record), *said = json_object();
 	json_t *event;
 
 	FOR_EACH (event, events)
-		if (text(event, "notice"))
+		if (text(event, "notice") && !member(said, text(event, "notice"))) {
 			warning("%s", text(event, "notice"));
+			set_add(said, text(event, "notice"));
+		}
 }
 
 static json_t *explain_end(struct session *s, int forwarded)

@@ -84,22 +84,25 @@ char *plan_in_memory(json_t *plan)
 
 void plan_run(json_t *plan, const char *name, char *const command[])
 {
-	plan_run_in(plan, name, NULL, command);
+	plan_run_in(plan, name, NULL, false, command);
 }
 
-void plan_run_in(json_t *plan, const char *name, const char *start, char *const command[])
+void plan_run_in(json_t *plan, const char *name, const char *start, bool accepts_grants,
+		 char *const command[])
 {
 	size_t count = 0, used = 0;
 	char **argv;
 
 	while (command && command[count])
 		count++;
-	argv = allocate(count + 7, sizeof(*argv));
+	argv = allocate(count + 8, sizeof(*argv));
 	argv[used++] = installed_path("bin/snugx");
 	if (name)
 		argv[used++] = format("--name=%s", name);
 	if (start)
 		argv[used++] = format("--cwd=%s", start);
+	if (accepts_grants)
+		argv[used++] = format("--accept-grants");
 	if (filter_descriptor(command))
 		argv[used++] = format("--keep-fd=%s", filter_descriptor(command));
 	argv[used++] = plan_in_memory(plan);

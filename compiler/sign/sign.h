@@ -11,7 +11,7 @@ char *plan_in_memory(json_t *plan);
 /* Becomes snugx. `plan` is signed, and `command` may be NULL. */
 _Noreturn void plan_run(json_t *plan, const char *name, char *const command[]);
 /* The same, with the command starting in `start`, unless that is NULL. */
-_Noreturn void plan_run_in(json_t *plan, const char *name, const char *start,
+_Noreturn void plan_run_in(json_t *plan, const char *name, const char *start, bool accepts_grants,
 			   char *const command[]);
 
 /* sign.c. The bytes that are signed: the plan without its signature, compact and sorted. */

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	AUTO_BUFFER struct buffer out = { 0 };
 
 	buffer_add(&in, data, size);
-	if (record_read(&taken, &in) && taken.complete) {
+	if (request_read_records(&taken, &in) && taken.complete) {
 		if (!http_write(&taken, true, &out))
 			abort();
 		/* A server may be stricter than the sender, but may not read it differently. */

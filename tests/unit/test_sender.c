@@ -24,11 +24,11 @@ static bool hand_over(const struct http_parser *sent, size_t step, struct http_p
 	AUTO_BUFFER struct buffer records = { 0 };
 	AUTO_BUFFER struct buffer in = { 0 };
 
-	CU_ASSERT_TRUE(record_write(sent, true, &records));
+	CU_ASSERT_TRUE(request_write_records(sent, true, &records));
 	while (records.length > 0) {
 		buffer_add(&in, records.data, step < records.length ? step : records.length);
 		buffer_consume(&records, step);
-		if (!record_read(taken, &in))
+		if (!request_read_records(taken, &in))
 			return false;
 	}
 	return taken->complete && in.length == 0;

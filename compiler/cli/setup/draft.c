@@ -127,5 +127,5 @@ void setup_save(struct setup_draft *draft)
 	close_fd(&draft->lock);
 	fputs("Saved in ", stdout);
 	output_text(STYLE_PLAIN, project->file);
-	puts("\nIt holds for each sandbox that starts from now on.");
+	putchar('\n');
 }

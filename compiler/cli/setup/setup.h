@@ -24,6 +24,7 @@ json_t *setup_compile(const struct setup_draft *draft, const char *text, struct 
 /* Warns if the draft is new, and its directory has had another directory's set-up until now. */
 void setup_tell_if_shadowing(struct setup_draft *draft);
 void setup_save(struct setup_draft *draft);
+#define FROM_NEXT_START "It applies from the next start."
 
 /* edit.c. One thing that a set-up can say. */
 struct setup_line {

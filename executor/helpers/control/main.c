@@ -10,6 +10,8 @@
 
 #include "executor/lib/net/loop.h"
 #include "executor/lib/runs/channel.h"
+#include "executor/lib/runs/gateway.h"
+#include "executor/lib/runs/record.h"
 #include "executor/lib/service/confine.h"
 #include "executor/lib/service/events.h"
 #include "executor/lib/util/json.h"
@@ -56,6 +58,25 @@ static void pass_on(const struct caller *caller, const json_t *helper)
 		send_fd((int)json_integer_value(helper), caller->fd);
 }
 
+/* A new reference. NULL if the gateway does not answer: the record then goes without. */
+static json_t *command_for_record(const json_t *call)
+{
+	json_auto_t *answer = NULL;
+	int ends[2];
+
+	if (!plan_has_secrets(service.plan))
+		return json_incref(member(call, "command"));
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
+		return NULL;
+	pass_on(&(struct caller){ .fd = ends[1] }, member(helpers, "gateway"));
+	close(ends[1]);
+	gateway_limit_wait(ends[0]);
+	answer = gateway_request(ends[0], json_pack("{ss sO*}", "want", "redaction", "words",
+						    member(call, "command")));
+	close(ends[0]);
+	return json_incref(member(answer, "words"));
+}
+
 /* The caller gets what a helper is introduced with, and then the channel. Returns whether it did.
  */
 static bool admit(struct caller *caller, const json_t *call)
@@ -64,13 +85,14 @@ static bool admit(struct caller *caller, const json_t *call)
 	json_auto_t *greeting =
 		json_pack("{sO sO sO si}", "plan", service.plan, "variables", service.variables,
 			  "writable", service.writable, "pid", service.pid);
+	json_auto_t *command = command_for_record(call);
 	AUTO_CLOSE int channel = member(service.plan, "command") ? -1 : open_channel();
 
 	if (!send_json(caller->fd, greeting) || channel < 0 || !send_fd(caller->fd, channel))
 		return false;
 	caller->exec = ++count;
 	event_add(json_pack("{ss sI sO*}", "event", "exec", "number", caller->exec, "command",
-			    member(call, "command")));
+			    command));
 	return true;
 }
 
@@ -124,7 +146,7 @@ static int take_descriptor(void)
 /* To any other helper, a message on its control socket would mean that the run is over. */
 static void take_helpers(void)
 {
-	static const char *const take_calls[] = { "doors", NULL };
+	static const char *const take_calls[] = { "doors", "gateway", NULL };
 	json_t *name;
 
 	helpers = json_object();

@@ -24,7 +24,7 @@ static void exit_unless_monitor_is_there(bool succeeded)
 		die("cannot speak to its monitor: %m; the sandbox is offline, so start it again");
 }
 
-static void send_call(enum call call, const struct host *host, const char *text)
+void monitor_tell_text(enum call call, const struct host *host, const char *text)
 {
 	struct packet packet;
 
@@ -34,7 +34,7 @@ static void send_call(enum call call, const struct host *host, const char *text)
 
 void monitor_tell(enum call call, const struct host *host)
 {
-	send_call(call, host, "");
+	monitor_tell_text(call, host, "");
 }
 
 int monitor_number(enum call call, const struct host *host)
@@ -58,16 +58,36 @@ int monitor_descriptor(enum call call, const struct host *host)
 	return fd;
 }
 
-char *report_failure(const char *verb, const struct host *host, const char *fmt, ...)
+__attribute__((format(printf, 4, 0))) static char *
+report(enum call call, const char *verb, const struct host *host, const char *fmt, va_list args)
 {
 	char reason[1024];
+	char *words;
+
+	vsnprintf(reason, sizeof(reason), fmt, args);
+	words = format("%s %s: %s", verb, host_text(host).text, reason);
+	monitor_tell_text(call, host, words);
+	return words;
+}
+
+char *report_failure(const char *verb, const struct host *host, const char *fmt, ...)
+{
 	char *words;
 	va_list args;
 
 	va_start(args, fmt);
-	vsnprintf(reason, sizeof(reason), fmt, args);
+	words = report(CALL_FAILED, verb, host, fmt, args);
 	va_end(args);
-	words = format("%s %s: %s", verb, host_text(host).text, reason);
-	send_call(CALL_NOTE, NULL, words);
+	return words;
+}
+
+char *report_refusal(const char *verb, const struct host *host, const char *fmt, ...)
+{
+	char *words;
+	va_list args;
+
+	va_start(args, fmt);
+	words = report(CALL_REFUSED, verb, host, fmt, args);
+	va_end(args);
 	return words;
 }

@@ -1,5 +1,6 @@
 /* Small things that several of the gateway's processes need. */
 #include <arpa/inet.h>
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,6 +8,12 @@
 #include "executor/lib/service/confine.h"
 
 #define IPV4_AT 12
+
+bool host_is(const struct host *one, const struct host *other)
+{
+	return one->kind == other->kind && one->port == other->port &&
+	       strcmp(one->name, other->name) == 0;
+}
 
 void host_list_add(struct host_list *list, const struct host *host)
 {
@@ -56,6 +63,23 @@ struct host name_server(const char *address)
 	host_parse(address, &host);
 	host.port = PORT_DNS;
 	return host;
+}
+
+char *percent_decode(const char *text)
+{
+	char *decoded = allocate(strlen(text) + 1, 1);
+
+	for (char *end = decoded; *text; end++) {
+		bool is_escape = *text == '%' && isxdigit((unsigned char)text[1]) &&
+				 isxdigit((unsigned char)text[2]) && strncmp(text, "%00", 3) != 0;
+
+		if (is_escape)
+			*end = (char)strtoul((char[]){ text[1], text[2], 0 }, NULL, 16);
+		else
+			*end = *text;
+		text += is_escape ? strlen("%XX") : 1;
+	}
+	return decoded;
 }
 
 const char *host_setting(const char *name)

@@ -9,6 +9,7 @@
 #include "executor/helpers/gateway/parser/parser.h"
 #include "executor/helpers/gateway/sender/sender.h"
 #include "executor/lib/host/hostprog.h"
+#include "executor/lib/plan/variables.h"
 #include "executor/lib/service/messages.h"
 #include "executor/lib/util/json.h"
 
@@ -49,9 +50,8 @@ static void start_children(struct service *service)
 	json_t *entries = member(service->config, "secrets");
 	const struct upstream *proxy;
 
-	messages_open();
 	if (child_fork(&broker))
-		broker_run(service, &policy.allow, policy.ask);
+		broker_run(service, &policy.allow);
 	if (child_fork(&parser))
 		parser_run(&policy.allow, policy.egress && flag(service->config, "dns"));
 	if (entries)
@@ -75,17 +75,24 @@ static bool carries_connections(const struct service *service)
 	return has_mode(service, "none") || member(service->config, "secrets") || policy.is_proxy;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	static struct service service;
+	bool records_lookups;
 
 	service_open(&service);
 	monitor_load_policy(&service);
-	if (carries_connections(&service)) {
+	messages_open();
+	records_lookups = policy.egress && variable(service.variables, "record");
+	if (records_lookups && child_fork(&overhearer))
+		overhearer_run(&service,
+			       flag(service.config, "dns") ? GATEWAY_ADDRESS : EGRESS_RESOLVER);
+	if (carries_connections(&service))
 		start_children(&service);
-		monitor_run(&service);
-	}
-	give_trust_without_secrets(&service);
+	else
+		give_trust_without_secrets(&service);
+	if (parser.pid || overhearer.pid)
+		monitor_run(&service, argv + (argc > 0));
 	if (has_mode(&service, "host") && flag(service.config, "proxy"))
 		offer_hosts_proxy(&service);
 	service_ready(&service);

@@ -33,9 +33,17 @@ MUST_CHECK bool packet_receive(int channel, struct packet *packet, int *fds, siz
 
 /* The code of a child's packet. Each is about the packet's host, unless that is said. */
 enum call {
-	/* These get no answer. A sender may make only the first. */
-	CALL_NOTE,	  /* say the text at the end of the run; no host */
-	CALL_READY,	  /* the sandbox may start; no host */
+	/* These get no answer. A sender may make the first two, as the parser may. */
+	CALL_FAILED,  /* tell the user the text */
+	CALL_REFUSED, /* the same, for what the child itself has refused */
+	CALL_READY,   /* the sandbox may start; no host */
+	/* Only the sender: lines with a secret's name, the method, the path, and the rule. */
+	CALL_REQUEST_SENT,
+	CALL_REQUEST_REFUSED,
+	/* Only the overhearer. With no host, the name was none that a host may have. */
+	CALL_LOOKED_UP,
+	/* The rest are the parser's. */
+	CALL_TRAFFIC,	  /* the text has two numbers: the bytes sent and received so far */
 	CALL_CLOSED_PORT, /* the sandbox dialled a port that has no listener */
 	/* The answer's code is a number. */
 	CALL_JUDGE_NAME,    /* 1 if the name is to have an address */
@@ -55,6 +63,13 @@ enum call {
 	CALL_REACH,
 	CALL_REACH_FOR_HTTP,	/* plain HTTP, which may go to the host's http_proxy */
 	CALL_REACH_WITH_SECRETS /* through the sender, which speaks TLS to the server */
+};
+
+/* The code of the monitor's packet on CHILD_ORDERS_FD. */
+enum order {
+	ORDER_SERVE, /* to a sender, with the connections to the server and to the parser */
+	ORDER_OFFER, /* to the parser: a new entry of the list, and a descriptor to close when done
+		      */
 };
 
 enum route {

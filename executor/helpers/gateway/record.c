@@ -42,7 +42,7 @@ static void write_head(const struct http_head *head, struct buffer *out)
 	buffer_add_field(out, record.data, record.length);
 }
 
-bool record_write(const struct http_parser *message, bool with_head, struct buffer *out)
+bool request_write_records(const struct http_parser *message, bool with_head, struct buffer *out)
 {
 	if (with_head)
 		write_head(&message->head, out);
@@ -185,7 +185,7 @@ static bool read_some(struct http_parser *request, struct reader *in)
 	return good;
 }
 
-bool record_read(struct http_parser *parser, struct buffer *in)
+bool request_read_records(struct http_parser *parser, struct buffer *in)
 {
 	struct reader rest = buffer_reader(in);
 	bool good = true;

@@ -33,7 +33,7 @@ enum http_verdict check_request(struct http_proxy *proxy, struct http_head *requ
 	if (!host && request->minor_version == 0)
 		http_add_header(request, "Host", host_text(destination).text);
 	else if (!names_destination(host, destination))
-		words = report_failure("refused a request to", destination,
+		words = report_refusal("refused a request to", destination,
 				       "its Host header is for \"%.100s\"", host ? host : "");
 	return words ? http_refuse(proxy, 403, "%s", words) : allow_only_websocket(request);
 }

@@ -51,7 +51,7 @@ static void end_sequence(struct escapes *filter, const char *terminator)
 	if (!filter->sequence.overflowed && may_pass(filter, sequence_kind(sequence))) {
 		buffer_add_text(&filter->out, sequence);
 		buffer_add_text(&filter->out, terminator);
-		sequence_note_modes(sequence, &filter->reporting);
+		sequence_note_modes(sequence, filter);
 		if (strcmp(sequence, STATUS_REQUEST) == 0)
 			filter->status_requests++;
 	}

@@ -32,6 +32,7 @@ struct escapes {
 	size_t status_requests; /* how many times that was STATUS_REQUEST */
 	bool dropped_copy, dropped_paste;
 
+	bool on_alternate_screen;
 	enum escape_state state;
 	struct buffer sequence;
 	unsigned int reporting;	    /* a bit for each mode that is on; see sequences.c */
@@ -55,9 +56,9 @@ enum sequence_kind {
 
 /* `sequence` is whole, with its ESC, and without the terminator of a string. */
 enum sequence_kind sequence_kind(const char *sequence);
-/* Notes whether it switches on or off a mode in which the terminal sends reports unasked. */
-void sequence_note_modes(const char *sequence, unsigned int *reporting);
-/* Adds what switches those modes off. */
+/* Notes if it switches the alternate screen, or a mode in which the terminal reports unasked. */
+void sequence_note_modes(const char *sequence, struct escapes *filter);
+/* Adds what switches those reports off. */
 void sequence_end_modes(unsigned int reporting, struct buffer *out);
 
 #endif

@@ -81,6 +81,7 @@ static bool relay(struct terminal *t, int news, int stop)
 					  [STOP] = { stop, POLLIN, 0 } };
 
 	for (;;) {
+		terminal_mark_plain_lines(t);
 		await_event(t, events);
 		if ((events[NEWS].revents && !take_news(t, news)) ||
 		    events[SCREEN].revents & (POLLHUP | POLLERR) ||

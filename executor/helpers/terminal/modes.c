@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "executor/helpers/terminal/terminal.h"
+#include "executor/lib/service/screen.h"
 
 #define OPEN_FLAGS (O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC)
 #define GRACE_MS 100
@@ -121,6 +122,19 @@ void terminal_hold(struct terminal *t)
 bool terminal_is_raw(const struct terminal *t)
 {
 	return t->held && has_modes(t->keyboard, &t->raw);
+}
+
+void terminal_mark_plain_lines(struct terminal *t)
+{
+	struct termios inside;
+	bool is_plain = t->held && !t->escapes.on_alternate_screen &&
+			tcgetattr(t->pty, &inside) == 0 && inside.c_lflag & ICANON;
+
+	if (is_plain == !!(t->raw.c_lflag & SHOWS_PLAIN_LINES) || !terminal_is_raw(t))
+		return;
+	t->raw.c_lflag ^= SHOWS_PLAIN_LINES;
+	if (tcsetattr(t->keyboard, TCSANOW, &t->raw) < 0)
+		t->raw.c_lflag ^= SHOWS_PLAIN_LINES;
 }
 
 /* Modes that are no longer ours were set by the shell or another program, and stand. */

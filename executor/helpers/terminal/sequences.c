@@ -174,7 +174,18 @@ enum sequence_kind sequence_kind(const char *sequence)
 	}
 }
 
-void sequence_note_modes(const char *sequence, unsigned int *reporting)
+static void note_mode(unsigned long mode, bool is_on, struct escapes *filter)
+{
+	if (mode == 47 || mode == 1047 || mode == 1049)
+		filter->on_alternate_screen = is_on;
+	for (size_t i = 0; i < ARRAY_LEN(reporting_modes); i++)
+		if (mode == reporting_modes[i] && is_on)
+			filter->reporting |= 1U << i;
+		else if (mode == reporting_modes[i])
+			filter->reporting &= ~(1U << i);
+}
+
+void sequence_note_modes(const char *sequence, struct escapes *filter)
 {
 	const char *mode = after(sequence, ESC "[?");
 	const char *final = mode ? mode + strspn(mode, DIGITS ";") : "";
@@ -182,14 +193,7 @@ void sequence_note_modes(const char *sequence, unsigned int *reporting)
 	if (*final != 'h' && *final != 'l')
 		return;
 	for (; mode < final; mode += strspn(mode, DIGITS) + 1)
-		for (size_t i = 0; i < ARRAY_LEN(reporting_modes); i++) {
-			if (strtoul(mode, NULL, 10) != reporting_modes[i])
-				continue;
-			if (*final == 'h')
-				*reporting |= 1U << i;
-			else
-				*reporting &= ~(1U << i);
-		}
+		note_mode(strtoul(mode, NULL, 10), *final == 'h', filter);
 }
 
 void sequence_end_modes(unsigned int reporting, struct buffer *out)

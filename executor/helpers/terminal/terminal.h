@@ -45,6 +45,8 @@ void terminal_copy_size(const struct terminal *t);
 void terminal_copy_modes(struct terminal *t);
 void terminal_hold(struct terminal *t);
 bool terminal_is_raw(const struct terminal *t);
+/* Keeps up the flag that lib/service/screen.h describes. */
+void terminal_mark_plain_lines(struct terminal *t);
 void terminal_release(struct terminal *t);
 /* Whether a line has been typed that no program has read for a while. */
 bool terminal_has_unread_line(const struct terminal *t);

@@ -264,11 +264,6 @@ bool address_is_loopback(const struct in6_addr *address)
 	return address_class(address) == loopback_class;
 }
 
-char *ask_socket_name(const char *store)
-{
-	return format("ask-%s", basename(store));
-}
-
 char *secret_placeholder(const char *name)
 {
 	return format("snug-secret-%s-placeholder", name);

@@ -67,9 +67,7 @@ bool address_is_private(const struct in6_addr *address);
 bool address_is_link_local(const struct in6_addr *address);
 bool address_is_loopback(const struct in6_addr *address);
 
-/* These return strings to free. Where `snugc ask` listens for a target, under {state}. */
-char *ask_socket_name(const char *store);
-/* What stands for a secret whose profile names no placeholder. */
+/* What stands for a secret whose profile names no placeholder. The caller's to free. */
 char *secret_placeholder(const char *name);
 
 #endif

@@ -149,6 +149,8 @@ static size_t after_read(struct stream *stream, ssize_t count)
 		fail(stream, errno);
 	if (count >= 0)
 		stream->last_use = loop_now();
+	if (count > 0 && stream->meter)
+		stream->meter->received += (size_t)count;
 	return count < 0 ? 0 : (size_t)count;
 }
 
@@ -162,6 +164,8 @@ static size_t after_write(struct stream *stream, ssize_t count)
 	stream->last_use = loop_now();
 	if (!stream->in_sandbox)
 		stream_totals.sent += (size_t)count;
+	if (stream->meter)
+		stream->meter->sent += (size_t)count;
 	return (size_t)count;
 }
 
@@ -262,8 +266,8 @@ static size_t splice_once(struct stream *from, struct stream *to, const int pipe
 	ssize_t count = splice(from->fd, NULL, pipe[1], NULL, SPLICE_BYTES, SPLICE_F_NONBLOCK);
 	ssize_t moved;
 
-	if (count <= 0)
-		return after_read(from, count);
+	if (after_read(from, count) == 0)
+		return 0;
 	moved = splice(pipe[0], NULL, to->fd, NULL, (size_t)count, SPLICE_F_NONBLOCK);
 	after_write(to, moved);
 	for (ssize_t left; moved < count && (left = read(pipe[0], scratch, sizeof(scratch))) > 0;)

@@ -19,6 +19,10 @@ struct transport {
 	void (*release)(struct stream *stream); /* may be NULL */
 };
 
+struct traffic {
+	unsigned long long sent, received;
+};
+
 struct stream {
 	int fd;
 	struct buffer in;  /* received and not yet consumed */
@@ -33,7 +37,8 @@ struct stream {
 	bool is_client;	 /* see client.h */
 	bool in_sandbox; /* its peer ends with the run, and drain_streams waits for all it has sent
 			  */
-	long long last_use; /* loop_now() when it last sent or received */
+	long long last_use;    /* loop_now() when it last sent or received */
+	struct traffic *meter; /* if set, it counts the bytes; streams may share one */
 	const struct transport *transport;
 	void *session; /* the transport's */
 };

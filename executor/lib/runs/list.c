@@ -68,6 +68,8 @@ static json_t *summarise(int record, bool is_running)
 	FOR_EACH (event, events)
 		if (text_is(event, "event", "started") || text_is(event, "event", "exited"))
 			json_object_set(run, text(event, "event"), event);
+		else if (text_is(event, "event", "command"))
+			json_object_set(run, "command", member(event, "command"));
 		else if (text_is(event, "event", "listens"))
 			json_array_append(member(run, "listens"), member(event, "socket"));
 	return json_incref(run);

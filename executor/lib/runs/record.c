@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "executor/lib/runs/record.h"
+#include "executor/lib/util/json.h"
 
 bool record_write(int record, json_t *event)
 {
@@ -41,6 +42,17 @@ json_t *record_words(char *const words[])
 	for (; *words; words++)
 		json_array_append_new(array, record_text(*words));
 	return array;
+}
+
+bool plan_has_secrets(const json_t *plan)
+{
+	json_t *service;
+
+	FOR_EACH (service, member(plan, "services"))
+		if (text_is(service, "helper", "gateway") &&
+		    member(member(service, "config"), "secrets"))
+			return true;
+	return false;
 }
 
 json_t *exited_event(int status, int signal, bool out_of_time, bool out_of_memory)

@@ -21,6 +21,9 @@ json_t *record_text(const char *bytes);
 /* An array of those, for a list that ends in NULL. */
 json_t *record_words(char *const words[]);
 
+/* If so, a command may hold a value, and only the gateway can take that out for the record. */
+bool plan_has_secrets(const json_t *plan);
+
 /* How a command ended. `signal` is the one that ended it, or 0. */
 json_t *exited_event(int status, int signal, bool out_of_time, bool out_of_memory);
 

@@ -34,12 +34,14 @@ static bool records_are_kept(struct run *run)
 
 static json_t *launch_event(const struct run *run)
 {
-	return json_pack("{ss si ss ss ss sO so ss ss sO si sb}", "event", "launch", "format",
+	json_t *command = plan_has_secrets(run->plan) ? NULL : record_words(run->command);
+
+	return json_pack("{ss si ss ss ss sO so* ss ss sO si sb}", "event", "launch", "format",
 			 RECORD_FORMAT, "id", variable(run->variables, "run"), "name",
 			 variable(run->variables, "name"), "target",
 			 variable(run->variables, "target"), "profiles",
-			 member(run->plan, "profiles"), "command", record_words(run->command),
-			 "signer", run->signer, "digest", run->digest, "network",
+			 member(run->plan, "profiles"), "command", command, "signer", run->signer,
+			 "digest", run->digest, "network",
 			 member(member(run->plan, "network"), "mode"), "grace",
 			 limit_seconds(run, "grace", 1), "accepts_grants", run->accepts_grants);
 }

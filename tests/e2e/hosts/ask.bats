@@ -95,12 +95,26 @@ questions() {
 	assert_output "hello from 203.0.113.10 80"
 }
 
-@test "the sandbox cannot see the asker's socket, even with the whole home" {
+@test "an asker that comes late finds each run, and one that starts during a question" {
+	profile list 'ask_hosts = true'
+	background listed sh -c 'touch waits; until [ -e go ]; do sleep 0.05; done; curl -s a.test/1'
+	first=$!
+	wait_until test -e waits
+	start_asker .
+	touch go
+	wait_until grep -q "Allow a.test" "$TEST_DIR/asked"
+	background listed curl -s b.test/2
+	printf '%s\n' y y >&8
+	wait "$first" $!
+	logged internet "GET /1" "GET /2"
+}
+
+@test "the sandbox cannot see the way to the asker, even with the whole home" {
 	start_asker .
 	touch "$XDG_STATE_HOME/seen"
 	profile all 'ro = ["{home}"]'
-	assert_equal "$(find "$HOME" -type s | wc -l)" 1
-	run --separate-stderr world host snug -p list,all . -- find "$HOME" -type s -o -name seen
+	[[ -e $XDG_STATE_HOME/snug/askers ]]
+	run --separate-stderr world host snug -p list,all . -- find "$HOME" -type s -o -name seen -o -name askers
 	assert_output "$XDG_STATE_HOME/seen"
 }
 

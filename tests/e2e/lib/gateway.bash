@@ -55,3 +55,18 @@ echo_at_once() (
 	ulimit -n "$(ulimit -Hn)"
 	listed python3 - "$@" <"$ROOT/tests/e2e/lib/at-once.py"
 )
+
+# recorded KIND FILTER: applies jq's filter to the array of such events in the newest record.
+recorded() {
+	local id
+
+	id=$(snugc ps -a --json | jq -r 'max_by(.started).id')
+	jq -src "map(select(.event == \"$1\")) | $2" "$XDG_STATE_HOME/snug/runs/$id"
+}
+
+# start_run NAME [SNUG-OPTION]...: a sandbox that waits, for `snugc exec`. Its stderr is ~/NAME.log.
+start_run() {
+	background world host snug --name "$1" "${@:2}" -- sh -c 'echo up; exec sleep 999' \
+		>"$HOME/$1.out" 2>"$HOME/$1.log"
+	wait_until grep -qs up "$HOME/$1.out"
+}

@@ -75,12 +75,11 @@ advised() {
 	done
 }
 
-@test "only a new host is said not to reach a running sandbox" {
+@test "a grant and its removal say from when they apply" {
 	run snugc grant host a.test port 1
-	assert_contains 'does not gain a.test;'
-	run snugc grant host a.test host b.test
-	assert_contains 'does not gain b.test;'
-	refute_contains 'gain a.test' 'gain 1'
+	assert_contains 'It applies from the next start.'
+	run snugc grant --remove host a.test
+	assert_contains 'It applies from the next start.'
 }
 
 @test "comments and layout survive" {

@@ -170,10 +170,10 @@ static bool serve_parser(enum call call, const struct packet *packet)
 	struct host host;
 
 	switch (call) {
-	case CALL_READY:
-		if (unready)
-			service_ready(unready);
-		unready = NULL;
+	case CALL_TRAFFIC:
+		if (!packet_host(packet, &host))
+			return false;
+		tally_traffic(&host, packet->text);
 		return true;
 	case CALL_LISTEN_AS_PROXY:
 		return listen_as_proxy();
@@ -193,10 +193,40 @@ static bool serve_parser(enum call call, const struct packet *packet)
 	}
 }
 
-bool calls_serve(const struct child *child, const struct packet *packet)
+static void note_ready(struct child *child)
 {
-	if (packet->code != CALL_NOTE)
-		return child == &parser && serve_parser((enum call)packet->code, packet);
-	note_words(packet->text);
-	return true;
+	child->is_ready = true;
+	if (!unready || (parser.pid && !parser.is_ready) ||
+	    (overhearer.pid && !overhearer.is_ready))
+		return;
+	service_ready(unready);
+	unready = NULL;
+}
+
+bool calls_serve(struct child *child, const struct packet *packet)
+{
+	enum call call = (enum call)packet->code;
+	struct host host;
+
+	switch (call) {
+	case CALL_READY:
+		note_ready(child);
+		return true;
+	case CALL_FAILED:
+	case CALL_REFUSED:
+		if (child == &overhearer || !packet_host(packet, &host))
+			return false;
+		note_words(&host, packet->text, call == CALL_REFUSED);
+		return true;
+	case CALL_REQUEST_SENT:
+	case CALL_REQUEST_REFUSED:
+		return child == &sender && packet_host(packet, &host) &&
+		       record_request(&host, packet->text, call == CALL_REQUEST_SENT);
+	case CALL_LOOKED_UP:
+		if (child == &overhearer)
+			tally_lookup(packet_host(packet, &host) ? &host : NULL);
+		return child == &overhearer;
+	default:
+		return child == &parser && serve_parser(call, packet);
+	}
 }

@@ -16,9 +16,10 @@ enum { STEP_MS = 100, LAST_WORDS_MS = 2000, ORDER_SECONDS = 5 };
 
 struct child parser = { .name = "gateway-parser" }, broker = { .name = "gateway-broker" };
 struct child sender = { .name = "gateway-sender" }, forwarder = { .name = "gateway-proxy" };
+struct child overhearer = { .name = "gateway-lookups" };
 
 /* Each has what the one before it passed on, so they end in this order. */
-static struct child *const children[] = { &parser, &sender, &forwarder, &broker };
+static struct child *const children[] = { &parser, &sender, &forwarder, &overhearer, &broker };
 
 static void become(const struct child *child, pid_t monitor, int calls, int orders)
 {
@@ -83,6 +84,7 @@ void child_lost(struct child *child)
 	if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_REFUSED)
 		_exit(EXIT_REFUSED);
 	refusals_report();
+	tally_finish();
 	die("%s died or misbehaved, and the sandbox is offline; start it again", child->name);
 }
 
@@ -100,8 +102,15 @@ static void read_calls(void *data)
 			kill_and_wait(child);
 			return;
 		}
-		if (!received || !calls_serve(child, &packet))
+		if (received && calls_serve(child, &packet))
+			continue;
+		if (child != &overhearer || !child->is_ready)
 			child_lost(child);
+		kill_and_wait(child);
+		warning("%s died or misbehaved, and the record will lack the names that are looked up "
+			"from now on",
+			child->name);
+		return;
 	}
 	loop_wake(child->calls, 0);
 }
@@ -121,11 +130,20 @@ int child_give_server(struct child *child, const struct host *destination, int s
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
 		return -1;
-	packet_fill(&order, 0, destination, "");
+	packet_fill(&order, ORDER_SERVE, destination, "");
 	if (!packet_send(child->orders, &order, (const int[]){ server, ends[1] }, 2))
 		close_fd(&ends[0]);
 	close_fd(&ends[1]);
 	return ends[0];
+}
+
+bool child_order(const struct child *child, enum order code, const struct host *host,
+		 const char *text, int fd)
+{
+	struct packet order;
+
+	packet_fill(&order, (int32_t)code, host, text);
+	return packet_send(child->orders, &order, &fd, 1);
 }
 
 int broker_socket(enum broker_request request)
@@ -171,7 +189,8 @@ void children_finish(void)
 {
 	drain_catch_signals();
 	/* Nothing waits on the broker now, so it may end while the others do. */
-	tell_to_end(&broker);
+	if (broker.pid)
+		tell_to_end(&broker);
 	for (size_t i = 0; i < ARRAY_LEN(children); i++)
 		if (children[i]->pid) {
 			tell_to_end(children[i]);

@@ -5,6 +5,7 @@
 #include "executor/helpers/gateway/monitor/monitor.h"
 #include "executor/helpers/gateway/trust/trust.h"
 #include "executor/lib/service/confine.h"
+#include "executor/lib/service/events.h"
 #include "executor/lib/service/messages.h"
 #include "executor/lib/util/json.h"
 
@@ -61,6 +62,7 @@ static void await_secrets(struct service *service)
 		child_lost(&sender);
 	messages_flush();
 	add_hosts(&policy.with_secrets, found);
+	credentials_load(service, member(found, "fingerprints"));
 	service->reply = member(found, "reply");
 	trust_give(service, policy.with_secrets.count > 0 ? authority : NULL);
 }
@@ -77,23 +79,39 @@ static void allow_resolving(void)
 	confine_keep_variable("LOCALDOMAIN");
 }
 
-void monitor_run(struct service *service)
+/* With only the overhearer to serve, it dials nothing. */
+static void confine_monitor(void)
 {
-	if (sender.pid)
-		await_secrets(service);
-	if (policy.is_proxy)
-		offer_own_proxy(service);
-	refusals_prepare(service);
+	if (!parser.pid) {
+		confine(CONFINE_CHILDREN);
+		return;
+	}
 	allow_resolving();
 	confine(CONFINE_INET | CONFINE_NETLINK | CONFINE_LISTEN | CONFINE_READ | CONFINE_THREADS |
 		CONFINE_PAIRS | CONFINE_CHILDREN);
+}
+
+void monitor_run(struct service *service, char *const command[])
+{
+	if (sender.pid) {
+		await_secrets(service);
+		record_command(service, command);
+	}
+	if (policy.is_proxy)
+		offer_own_proxy(service);
+	events_open(service);
+	refusals_prepare(service);
+	ask_prepare(service);
+	confine_monitor();
 	work_prepare();
+	tally_prepare();
 	calls_prepare(service);
+	callers_prepare(service);
 	children_watch();
-	loop_end_on(SERVICE_CONTROL_FD);
 	loop_serve();
 	children_finish();
 	refusals_report();
+	tally_finish();
 	/* A thread may still be waiting for a name server. */
 	_exit(0);
 }

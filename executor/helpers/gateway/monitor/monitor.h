@@ -10,18 +10,19 @@
 /* monitor.c */
 void monitor_load_policy(const struct service *service);
 /* Call it once the children are forked. It confines this process, and serves them. */
-_Noreturn void monitor_run(struct service *service);
+_Noreturn void monitor_run(struct service *service, char *const command[]);
 
 /* children.c */
 struct child {
 	const char *name; /* as ps shows it */
 	pid_t pid;	  /* 0 unless it is running */
 	int pidfd, calls, orders;
+	bool is_ready;	/* it has made CALL_READY */
 	bool is_ending; /* it has been told that the run is over */
 };
 
 /* The forwarder is a sender that has no secret but the login for the host's http_proxy. */
-extern struct child parser, broker, sender, forwarder;
+extern struct child parser, broker, sender, forwarder, overhearer;
 
 /*
  * Like fork, and returns true in the child. That has a copy of the monitor's memory, so start it
@@ -34,16 +35,55 @@ void children_watch(void);
 _Noreturn void child_lost(struct child *child);
 /* Gives a sender a connection to serve. Returns the parser's way to it, or -1 with errno. */
 int child_give_server(struct child *child, const struct host *destination, int server);
-/* A new non-blocking socket: unbound, or connected to `snugc ask`. Else -1. */
+/* Sends the child an order, and `fd` unless that is -1. */
+bool child_order(const struct child *child, enum order code, const struct host *host,
+		 const char *text, int fd);
+/* A socket of the sandbox's network, or -1. One for TCP or UDP is new and non-blocking. */
 int broker_socket(enum broker_request request);
 /* Ends each, once it has passed on what the command sent. */
 void children_finish(void);
 
 /* calls.c */
-/* `service` is told when the parser is ready. */
+/* `service` is told when the children are ready. */
 void calls_prepare(struct service *service);
 /* Carries out a call and answers it. False if the child may not make it. */
-MUST_CHECK bool calls_serve(const struct child *child, const struct packet *packet);
+MUST_CHECK bool calls_serve(struct child *child, const struct packet *packet);
+
+/* callers.c. Serves `snugc grant`, `snugc ask` and the helper `control`, until the run ends. */
+void callers_prepare(const struct service *service);
+
+/* tally.c. The record's totals for each host, and for each name that was looked up. */
+void tally_prepare(void);
+void tally_connection(const struct host *destination);
+/* `numbers` is the text of CALL_TRAFFIC. */
+void tally_traffic(const struct host *destination, const char *numbers);
+/* `words` are those that the user is told. A refused name has no port. */
+void tally_refusal(const struct host *host, const char *words);
+void tally_failure(const struct host *destination, const char *words);
+/* NULL for a name that cannot be shown. */
+void tally_lookup(const struct host *name);
+void tally_finish(void);
+
+/* credentials.c. What the monitor knows of the secrets that the sender has: never a value. */
+enum { REMEMBERED_VALUES = 8 };
+
+struct credential {
+	const char *name, *placeholder;
+	struct fingerprint prints[REMEMBERED_VALUES]; /* the newest first */
+};
+
+/* `prints` is from each one's name to its fingerprint. */
+void credentials_load(const struct service *service, const json_t *prints);
+/* NULL if the sender has no such secret. */
+struct credential *credential_named(const char *name);
+/* A new string for the record: with placeholders for values, and no longer than `limit`. */
+json_t *redacted(const char *text, size_t limit);
+/* The same for an array of words. */
+json_t *redacted_words(const json_t *words);
+/* Records the run's command, which snugx has left out. Call it before confine. */
+void record_command(const struct service *service, char *const command[]);
+/* For CALL_REQUEST_SENT and CALL_REQUEST_REFUSED. False if the text is not one of theirs. */
+MUST_CHECK bool record_request(const struct host *destination, const char *lines, bool allowed);
 
 /* authority.c */
 /* Returns a new set, as in trust/trust.h, with its certificate. */
@@ -77,7 +117,10 @@ enum verdict policy_judge_name(const struct host *name);
  */
 char *policy_judge_address(const struct host *address, bool own, bool *is_unlisted);
 
-/* refusals.c. What is noted is said when the run ends. Each returns its words, to be freed. */
+/*
+ * refusals.c. What is noted goes into the record, and is said once, as soon as the screen is free.
+ * Each returns its words, to be freed.
+ */
 char *note_verdict(const struct host *host, enum verdict verdict);
 __attribute__((format(printf, 3, 4))) char *note_failure(const char *verb, const struct host *host,
 							 const char *fmt, ...);
@@ -85,7 +128,8 @@ __attribute__((format(printf, 3, 4))) char *note_failure(const char *verb, const
  */
 char *note_objection(const struct host *host, const char *objection, const struct host *unlisted);
 /* For the words of a child, which may be anything. */
-void note_words(const char *words);
+void note_words(const struct host *host, const char *words, bool is_refusal);
+/* At the end of the run: what is still unsaid, and how to allow the hosts. */
 void refusals_report(void);
 /* Before the monitor gives up its environment. */
 void refusals_prepare(const struct service *service);
@@ -95,6 +139,10 @@ struct ifaddrs;
 int is_hosts_own(const struct ifaddrs *own, const struct host *address);
 
 /* ask.c */
+/* Before confine. */
+void ask_prepare(const struct service *service);
+/* Takes over a connection from `snugc ask`. */
+void ask_attach(int caller);
 bool asker_is_present(void);
 /* Puts the destination to the user, and records any answer in the policy before `done`. */
 void ask_about(const struct host *destination, void (*done)(void *data), void *data);

@@ -64,6 +64,7 @@ static void hand_over(struct attempt *attempt)
 {
 	AUTO_CLOSE int to_sender = -1;
 
+	tally_connection(&attempt->destination);
 	if (!attempt->via) {
 		finish(attempt, OUTCOME_SERVER, "", attempt->server->fd);
 		return;

@@ -1,5 +1,4 @@
 /* https_proxy, http_proxy, all_proxy and no_proxy, as the host's own tools read them. */
-#include <ctype.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,15 +11,10 @@ static const char *exempt = "";
 static char *encode_login(const char *userinfo)
 {
 	AUTO_BUFFER struct buffer plain = { 0 };
+	AUTO_FREE char *decoded = percent_decode(userinfo);
 	size_t size;
 
-	for (const char *c = userinfo; *c; c++)
-		if (*c == '%' && isxdigit((unsigned char)c[1]) && isxdigit((unsigned char)c[2])) {
-			buffer_add_number(&plain, 1, strtoul((char[]){ c[1], c[2], 0 }, NULL, 16));
-			c += 2;
-		} else {
-			buffer_add(&plain, c, 1);
-		}
+	buffer_add_text(&plain, decoded);
 	if (!strchr(userinfo, ':'))
 		buffer_add_text(&plain, ":");
 	size = sodium_base64_ENCODED_LEN(plain.length, sodium_base64_VARIANT_ORIGINAL);

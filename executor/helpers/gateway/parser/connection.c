@@ -65,7 +65,7 @@ static enum http_verdict judge_request(struct http_proxy *proxy, struct http_hea
 
 static void serve_http(struct connection *connection)
 {
-	connection->rules.write_request = connection->by_sender ? record_write : NULL;
+	connection->rules.write_request = connection->by_sender ? request_write_records : NULL;
 	if (connection->masks && !tls_accept(connection->client, &connection->destination))
 		drop(connection);
 	else
@@ -89,7 +89,7 @@ static void fail(struct connection *connection, int status, char *words)
 
 static void refuse(struct connection *connection, const char *why)
 {
-	fail(connection, 403, report_failure("refused", &connection->destination, "%s", why));
+	fail(connection, 403, report_refusal("refused", &connection->destination, "%s", why));
 }
 
 static void join(struct connection *connection)
@@ -168,6 +168,7 @@ static void await_outcome(struct connection *connection)
 		fail_to_reach(connection, EMFILE);
 	} else {
 		connection->server = stream_open(fd);
+		traffic_count(connection->server, &connection->destination);
 		connection->by_sender = outcome.code == OUTCOME_SENDER;
 		loop_watch(fd, advance, connection);
 	}

@@ -52,6 +52,17 @@ bool dns_parse(struct reader message, struct dns_query *query)
 	return true;
 }
 
+bool dns_completes_pair(const struct dns_query *query)
+{
+	static struct dns_query first;
+	bool completes = query->type + first.type == DNS_TYPE_A + DNS_TYPE_AAAA &&
+			 (query->type == DNS_TYPE_A || query->type == DNS_TYPE_AAAA) &&
+			 strcmp(query->name.name, first.name.name) == 0;
+
+	first = completes ? (struct dns_query){ 0 } : *query;
+	return completes;
+}
+
 void dns_write_answer(const struct dns_query *query, enum dns_status status,
 		      const struct in_addr *address, struct buffer *out)
 {

@@ -24,6 +24,7 @@ struct name {
 	struct in_addr address;
 	unsigned long long last_use; /* 0 for a free entry */
 	struct listener *listeners;
+	struct name *next; /* among the addresses that are allowed as such */
 };
 
 static struct name names[MAX_NAMES];
@@ -141,31 +142,44 @@ static struct name *entry_for(const struct host *host)
 	return oldest;
 }
 
-struct in_addr names_publish(const struct host *name)
+static void open_ports_of_name(struct name *entry)
 {
-	struct name *entry = entry_for(name);
 	struct sockaddr_in place = { .sin_family = AF_INET, .sin_addr = entry->address };
 	struct host address = host_from_socket(&place);
 
-	entry->last_use = ++uses;
 	open_ports(entry, &address);
 	close_ports_of_oldest(entry);
+}
+
+struct in_addr names_publish(const struct host *name)
+{
+	struct name *entry = entry_for(name);
+
+	entry->last_use = ++uses;
+	open_ports_of_name(entry);
 	return entry->address;
 }
 
-void names_publish_addresses(void)
+static struct name *entry_for_address(const struct host *rule)
 {
-	for (size_t i = 0; i < listed.count; i++) {
-		const struct host *rule = &listed.hosts[i];
-		struct name *entry;
+	static struct name *addresses;
+	struct name *entry = addresses;
 
-		if (rule->kind != HOST_ADDRESS ||
-		    host_list_has(&(struct host_list){ listed.hosts, i }, rule, host_covers_name))
-			continue;
-		entry = allocate(1, sizeof(*entry));
-		entry->host = *rule;
-		open_ports(entry, rule);
-		if (!entry->listeners)
-			free(entry);
-	}
+	while (entry && strcmp(entry->host.name, rule->name) != 0)
+		entry = entry->next;
+	if (entry)
+		return entry;
+	entry = allocate(1, sizeof(*entry));
+	*entry = (struct name){ .host = *rule, .next = addresses };
+	return addresses = entry;
+}
+
+/* A client may remember a name's address, and not ask for it again. */
+void names_offer(const struct host *rule)
+{
+	if (rule->kind == HOST_ADDRESS)
+		open_ports(entry_for_address(rule), rule);
+	for (struct name *name = names; uses > 0 && name < names + MAX_NAMES; name++)
+		if (name->listeners && host_covers_name(rule, &name->host))
+			open_ports_of_name(name);
 }

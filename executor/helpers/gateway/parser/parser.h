@@ -17,13 +17,26 @@ _Noreturn void parser_run(const struct host_list *hosts, bool forward_dns);
 /* names.c */
 /* Gives the name an address, at which connections for it are accepted from now on. */
 struct in_addr names_publish(const struct host *name);
-/* The same for the addresses that are allowed as such. */
-void names_publish_addresses(void);
+/* Opens the ports of an entry of `listed`: at its address, or at those of the names in use. */
+void names_offer(const struct host *rule);
 /* The name that has this address now, or NULL. */
 const struct host *names_find(struct in_addr address);
 
 /* closed.c. From now on, notes the connections to a name's ports that are not open. */
 void closed_ports_watch(void);
+
+/* traffic.c */
+void traffic_prepare(void);
+/* From now on, the monitor is told how much passes. */
+void traffic_count(struct stream *server, const struct host *destination);
+/* Tells it now. */
+void traffic_tell(void);
+
+/*
+ * overhearer.c. Another process, as powerless as the parser. Under @net it tells the monitor which
+ * names are put to the resolver at that address.
+ */
+_Noreturn void overhearer_run(const struct service *service, const char *resolver);
 
 /* dns.c */
 struct dns_query {
@@ -36,6 +49,8 @@ enum { DNS_TYPE_A = 1, DNS_TYPE_AAAA = 28 };
 enum dns_status { DNS_FOUND = 0, DNS_NO_SUCH_NAME = 3 };
 
 MUST_CHECK bool dns_parse(struct reader message, struct dns_query *query);
+/* One lookup is two questions, for IPv4 and for IPv6. Whether this is the second of such a pair. */
+bool dns_completes_pair(const struct dns_query *query);
 /* `address` may be NULL. */
 void dns_write_answer(const struct dns_query *query, enum dns_status status,
 		      const struct in_addr *address, struct buffer *out);

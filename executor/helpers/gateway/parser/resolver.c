@@ -75,9 +75,10 @@ static void forward_connection(int client, void *data)
 static bool is_served(const struct dns_query *query)
 {
 	bool wants_address = query->type == DNS_TYPE_A || query->type == DNS_TYPE_AAAA;
+	bool counts = wants_address && !dns_completes_pair(query);
 
 	return query->is_host &&
-	       monitor_number(wants_address ? CALL_JUDGE_ADDRESS : CALL_JUDGE_NAME, &query->name);
+	       monitor_number(counts ? CALL_JUDGE_ADDRESS : CALL_JUDGE_NAME, &query->name);
 }
 
 static void answer(struct reader message, const struct sockaddr_in *client)

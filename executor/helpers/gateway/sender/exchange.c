@@ -23,6 +23,7 @@ static enum http_verdict judge_request(struct http_proxy *proxy, struct http_hea
 		return verdict;
 	if (secrets.count > 0 && strcmp(request->method, "TRACE") == 0)
 		return http_refuse(proxy, 405, "TRACE would send a secret back");
+	requests_report(request, &exchange->destination);
 	if (!exchange->add_credentials(request, &exchange->destination))
 		return http_refuse(proxy, 431, "with the secrets, the headers are over 64 KiB");
 	return verdict;
@@ -50,7 +51,7 @@ static void release(void *data)
 
 void exchange_begin(struct exchange *exchange)
 {
-	static const struct http_policy rules = { .read_request = record_read,
+	static const struct http_policy rules = { .read_request = request_read_records,
 						  .request = judge_request,
 						  .response = mask_response,
 						  .trailers = mask_trailers,

@@ -39,6 +39,18 @@ static void start(struct exchange *exchange)
 	loop_watch(exchange->server->fd, verify_server, exchange);
 }
 
+static json_t *fingerprints(void)
+{
+	json_t *prints = json_object();
+
+	FOR_ITEMS (secret, secrets.items, secrets.count) {
+		AUTO_FREE char *print = fingerprint_of(secret->value);
+
+		json_object_set_new(prints, secret->name, json_string(print));
+	}
+	return prints;
+}
+
 void sender_run(struct service *service, json_t *entries, struct server_trust servers)
 {
 	json_t *hosts = secrets_load(service, entries);
@@ -46,8 +58,8 @@ void sender_run(struct service *service, json_t *entries, struct server_trust se
 	tls_trust(servers);
 	allow_reading_system_files();
 	child_confine(CONFINE_READ);
-	if (!send_json(CHILD_CALLS_FD,
-		       json_pack("{so so}", "hosts", hosts, "reply", service->reply)))
+	if (!send_json(CHILD_CALLS_FD, json_pack("{so so so}", "hosts", hosts, "fingerprints",
+						 fingerprints(), "reply", service->reply)))
 		die("cannot speak to its monitor: %m; start the sandbox again");
 	exchanges_serve(start);
 }

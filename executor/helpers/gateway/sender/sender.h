@@ -9,7 +9,8 @@
 
 /*
  * sender.c. It fetches the secrets, and tells the monitor with send_json: {"hosts": those that have
- * one, "reply": for snugx}. It speaks only TLS, and only to a server that it has verified.
+ * one, "fingerprints": by name, "reply": for snugx}. It speaks only TLS, and only to a server that
+ * it has verified.
  */
 _Noreturn void sender_run(struct service *service, json_t *entries, struct server_trust servers);
 /* forwarder.c. It speaks plain HTTP to the host's http_proxy. `login` is in base64, or NULL. */
@@ -65,8 +66,17 @@ struct fetched command_fetch(const char *const argv[], unsigned int seconds, con
 /* swap.c */
 /* False if the headers would grow past their limit. */
 MUST_CHECK bool swap_in_secrets(struct http_head *request, const struct host *destination);
+/* Sets carried[i] if swap_in_secrets would put secrets.items[i] into the request. */
+void find_carried_secrets(const struct http_head *request, const struct host *destination,
+			  bool carried[]);
+/* Replaces the text with one that has placeholders for values. */
+void swap_out(char **field);
 /* For a response's head, or its trailers. */
 void swap_out_secrets(struct http_head *response);
+
+/* requests.c */
+/* Tells the monitor of each secret that the request is about to carry. */
+void requests_report(const struct http_head *request, const struct host *destination);
 
 /* trust.c */
 /* Call it before confine. */

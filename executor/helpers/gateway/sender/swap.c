@@ -21,9 +21,10 @@ enum {
 struct place {
 	const struct host *destination;
 	const char *header;
+	bool *carried; /* if set, it gets a mark for each that is put in */
 };
 
-static const struct place in_response = { NULL, NULL };
+static const struct place in_response = { NULL, NULL, NULL };
 
 struct secrets secrets;
 
@@ -59,6 +60,8 @@ static size_t replace(struct reader text, struct place place, struct buffer *out
 			    (in ? !may_go_into(secret, place) : length < SHORTEST_TO_HIDE))
 				continue;
 			buffer_add_text(out, in ? secret->value : secret->placeholder);
+			if (place.carried)
+				place.carried[i] = true;
 			taken = length;
 			count++;
 		}
@@ -98,10 +101,9 @@ static void set_field(char **field, const char *text)
 }
 
 /* Only a login is decoded: the client has put that in base64, and nothing else. */
-static bool swap_in(struct http_header *header, const struct host *destination)
+static bool swap_in(struct http_header *header, struct place place)
 {
 	AUTO_BUFFER struct buffer out = { .limit = HTTP_MAX_HEAD_BYTES };
-	struct place place = { destination, header->name };
 	const char *value = header->value;
 	size_t length = strlen(value), skip = strlen(BASIC);
 	AUTO_FREE uint8_t *decoded = allocate(length + 1, 1);
@@ -128,14 +130,27 @@ bool swap_in_secrets(struct http_head *request, const struct host *destination)
 
 	for (size_t i = 0; i < request->header_count; i++) {
 		struct http_header *header = &request->headers[i];
+		struct place place = { destination, header->name, NULL };
 
-		if (strcasecmp(header->name, "Host") != 0 && !swap_in(header, destination))
+		if (strcasecmp(header->name, "Host") != 0 && !swap_in(header, place))
 			return false;
 		total += strlen(header->value);
 		if (total >= HTTP_MAX_HEAD_BYTES)
 			return false;
 	}
 	return true;
+}
+
+void find_carried_secrets(const struct http_head *request, const struct host *destination,
+			  bool carried[])
+{
+	FOR_ITEMS (header, request->headers, request->header_count) {
+		struct http_header copy = { header->name, format("%s", header->value) };
+
+		if (strcasecmp(header->name, "Host") != 0)
+			swap_in(&copy, (struct place){ destination, header->name, carried });
+		free(copy.value);
+	}
 }
 
 /* Returns false, having added nothing, unless `count` digits of base64 hold a secret. */
@@ -177,7 +192,7 @@ static void set_masked(char **field, struct buffer *masked)
 	buffer_clear(masked);
 }
 
-static void swap_out(char **field)
+void swap_out(char **field)
 {
 	struct buffer masked = { .limit = HTTP_MAX_RESPONSE_HEAD_BYTES };
 
