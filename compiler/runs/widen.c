@@ -130,7 +130,7 @@ bool widen_runs(struct compiler *c, const json_t *setup, const char *host)
 	json_t *run, *rule;
 	bool gained = false;
 
-	if (host_parse(host, &widening.host))
+	if (host_parse_entry(host, &widening.host))
 		return false;
 	FOR_EACH (rule, member(config_of(setup, "gateway"), "deny"))
 		json_array_append(deny, member(rule, "host"));

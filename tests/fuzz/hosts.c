@@ -10,9 +10,9 @@ static void check_spelling(const char *text)
 {
 	struct host host, again;
 
-	if (host_parse(text, &host))
+	if (host_parse_entry(text, &host))
 		return;
-	if (host_parse(host_text(&host).text, &again) || !host_allows(&host, &again) ||
+	if (host_parse_entry(host_text(&host).text, &again) || !host_allows(&host, &again) ||
 	    !host_allows(&again, &host) || strpbrk(host.name, "\"\\, \n"))
 		abort();
 }

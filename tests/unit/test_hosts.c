@@ -289,3 +289,16 @@ TEST(a_login_is_masked_though_its_ends_are_cut_off)
 {
 	with_secret((char[]){ "12345678" }, check_cut_login);
 }
+
+TEST(a_range_allows_no_loopback_or_link_local_address_and_denies_any)
+{
+	static const char *const unusual[] = { "127.0.0.1:80", "169.254.0.1:80", "224.0.0.1:80" };
+	struct host everywhere;
+
+	CU_ASSERT_PTR_NULL(host_parse_entry("0.0.0.0/0", &everywhere));
+	CU_ASSERT_TRUE(host_allows(&everywhere, host("10.0.0.1:80")));
+	for (size_t i = 0; i < ARRAY_LEN(unusual); i++) {
+		CU_ASSERT_FALSE(host_allows(&everywhere, host(unusual[i])));
+		CU_ASSERT_TRUE(host_denies(&everywhere, host(unusual[i])));
+	}
+}

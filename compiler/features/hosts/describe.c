@@ -16,7 +16,7 @@ static json_t *config_of(const struct report *report)
 
 static bool parse_value(const json_t *text, struct host *host)
 {
-	return json_is_string(text) && !host_parse(json_string_value(text), host);
+	return json_is_string(text) && !host_parse_entry(json_string_value(text), host);
 }
 
 static bool mode_is(const struct report *report, const char *mode)
@@ -40,22 +40,29 @@ static json_t *find_rule(const struct report *report, const char *list, matcher 
 	return NULL;
 }
 
-/* @net does not reach the host's own addresses, and a list that names one does. */
+static bool allows_as_much(const struct host *pattern, const struct host *host)
+{
+	return host_allows(pattern, host) &&
+	       (pattern->kind != HOST_RANGE || host->kind == HOST_RANGE);
+}
+
+/* Neither @net nor a range reaches the host's own addresses, and a list that names one does. */
 static bool allows_anyway(struct report *other, const struct fact *fact)
 {
 	struct host host;
 
-	return !host_parse(fact->subject, &host) &&
+	return !host_parse_entry(fact->subject, &host) &&
 	       (mode_is(other, "host") || (mode_is(other, "egress") && host.kind != HOST_ADDRESS) ||
-		find_rule(other, "allow", host_allows, &host));
+		find_rule(other, "allow", allows_as_much, &host));
 }
 
 static bool denies_anyway(struct report *other, const struct fact *fact)
 {
 	struct host host;
 
-	return !host_parse(fact->subject, &host) && (find_rule(other, "deny", host_denies, &host) ||
-						     (mode_is(other, "none") && !config_of(other)));
+	return !host_parse_entry(fact->subject, &host) &&
+	       (find_rule(other, "deny", host_denies, &host) ||
+		(mode_is(other, "none") && !config_of(other)));
 }
 
 static bool is_open_anyway(struct report *other, const struct fact *fact)
@@ -82,6 +89,9 @@ static void describe_rule(struct report *report, const json_t *rule, bool allows
 		return;
 	report_list(report, SECTION_REACHES,
 		    allows ? "It can connect to {}." : "It is always refused {}.", text);
+	if (allows && valid && host.kind == HOST_RANGE)
+		report_say(report, SECTION_REACHES,
+			   "A range leaves out this machine's own addresses.");
 	if (allows && valid && host.kind == HOST_ADDRESS && address_is_loopback(&host.address))
 		report_provides(report, ASSET_HOST_SERVICES);
 }

@@ -6,10 +6,11 @@ static json_t *read_host(struct checker *k, const struct toml_node *node, const 
 {
 	const char *text = expect_line(k, node, type->noun);
 	struct host host;
-	const char *mistake = text ? host_parse(text, &host) : NULL;
+	const char *mistake;
 
 	if (!text)
 		return NULL;
+	mistake = type == &host_type ? host_parse(text, &host) : host_parse_entry(text, &host);
 	if (!mistake)
 		return json_string(host_text(&host).text);
 	diag_error(k->c, node->at, "\"%s\" is not a host", text);
@@ -18,11 +19,12 @@ static json_t *read_host(struct checker *k, const struct toml_node *node, const 
 }
 
 const struct type host_type = { .noun = "a host", .read = read_host };
+static const struct type entry_type = { .noun = "a host", .read = read_host };
 
 /* clang-format off */
 const struct key hosts_keys[] = {
-	{ "allow_hosts", SHAPE_LIST, &host_type, RULE_UNION, "hosts the sandbox may connect to" },
-	{ "deny_hosts", SHAPE_LIST, &host_type, RULE_UNION, "exceptions to those" },
+	{ "allow_hosts", SHAPE_LIST, &entry_type, RULE_UNION, "hosts the sandbox may connect to" },
+	{ "deny_hosts", SHAPE_LIST, &entry_type, RULE_UNION, "exceptions to those" },
 	{ "ask_hosts", SHAPE_ONE, &boolean_type, RULE_UNION, "put other names to `snugc ask`" },
 	{ 0 },
 };

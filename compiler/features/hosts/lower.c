@@ -9,7 +9,7 @@ struct host host_of(const json_t *text)
 {
 	struct host host;
 
-	host_parse(json_string_value(text), &host);
+	host_parse_entry(json_string_value(text), &host);
 	return host;
 }
 
@@ -49,6 +49,36 @@ static void check_port_is_free(struct compiler *c, const struct setting *item, c
 	}
 }
 
+static bool holds_only_unusual_addresses(const struct host *range)
+{
+	static const char *const unusual[] = { "127.0.0.0/8", "0.0.0.0/8", "169.254.0.0/16",
+					       "224.0.0.0/3", "::/127",	   "fe80::/10",
+					       "ff00::/8" };
+
+	for (size_t i = 0; i < ARRAY_LEN(unusual); i++) {
+		struct host block = host_of(json_string(unusual[i]));
+
+		if (host_covers_name(&block, range))
+			return true;
+	}
+	return false;
+}
+
+/* The gateway takes a range's port on every address of the sandbox, loopback included. */
+static void check_range(struct compiler *c, const struct setting *item)
+{
+	struct host range = host_of(item->value);
+
+	if (range.kind != HOST_RANGE)
+		return;
+	if (holds_only_unusual_addresses(&range)) {
+		diag_error(c, item->at, "a range allows only public and private addresses");
+		diag_hint(c, "list a loopback or link-local address by itself, with its port");
+	}
+	check_port_is_free(c, item, "host_ports");
+	check_port_is_free(c, item, "publish");
+}
+
 static void check_address(struct compiler *c, const struct setting *item)
 {
 	struct host host = host_of(item->value), own = host_of(json_string(GATEWAY_ADDRESS));
@@ -69,8 +99,10 @@ static void check_address(struct compiler *c, const struct setting *item)
 
 static void lower_lists(struct compiler *c, json_t *config)
 {
-	FOR_SETTINGS (item, c, "allow_hosts")
+	FOR_SETTINGS (item, c, "allow_hosts") {
 		check_address(c, item);
+		check_range(c, item);
+	}
 	add_rules(c, config, "allow", "allow_hosts");
 	add_rules(c, config, "deny", "deny_hosts");
 	if (settings(c, "ask_hosts"))

@@ -110,7 +110,7 @@ static bool is_listed(const json_t *rules, const struct host *server,
 	json_t *rule;
 
 	FOR_EACH (rule, rules)
-		if (text(rule, "host") && !host_parse(text(rule, "host"), &pattern) &&
+		if (text(rule, "host") && !host_parse_entry(text(rule, "host"), &pattern) &&
 		    covers(&pattern, server))
 			return true;
 	return false;

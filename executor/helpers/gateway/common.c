@@ -11,7 +11,7 @@
 
 bool host_is(const struct host *one, const struct host *other)
 {
-	return one->kind == other->kind && one->port == other->port &&
+	return one->kind == other->kind && one->port == other->port && one->bits == other->bits &&
 	       strcmp(one->name, other->name) == 0;
 }
 
@@ -28,7 +28,7 @@ void host_list_add_json(struct host_list *list, const json_t *text)
 {
 	struct host host;
 
-	if (!json_is_string(text) || host_parse(json_string_value(text), &host))
+	if (!json_is_string(text) || host_parse_entry(json_string_value(text), &host))
 		die(BAD_CONFIG);
 	host_list_add(list, &host);
 }

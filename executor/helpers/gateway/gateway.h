@@ -77,7 +77,7 @@ MUST_CHECK bool fingerprint_parse(const char *text, struct fingerprint *print);
 /* Where `text` first has the value, in any letter case; or NULL. */
 const char *fingerprint_find(const struct fingerprint *print, const char *text);
 
-/* loopback.c. Makes an address one of the sandbox's own. `netlink` is of its network. */
+/* loopback.c. Makes an address, or a range, the sandbox's own. `netlink` is of its network. */
 struct mnl_socket;
 /* Does nothing for a name. False sets errno. */
 MUST_CHECK bool loopback_add(const struct mnl_socket *netlink, const struct host *rule);

@@ -85,7 +85,7 @@ const char *host_parse(const char *text, struct host *host)
 
 	*host = (struct host){ .kind = HOST_NAME };
 	if (strchr(text, '/'))
-		return "write only the host and perhaps a port: no scheme, path or prefix length";
+		return "write only the host and perhaps a port: no scheme or path, and a range only in a list";
 	if (port && (mistake = parse_port(port, &host->port)))
 		return mistake;
 	if (parse_address(name, &address)) {
@@ -97,6 +97,43 @@ const char *host_parse(const char *text, struct host *host)
 		name += 2;
 	}
 	return parse_name(name, host);
+}
+
+static bool has_bits_after(const struct in6_addr *address, size_t bits)
+{
+	for (size_t i = bits; i < 8 * sizeof(*address); i++)
+		if (address->s6_addr[i / 8] & 0x80 >> i % 8)
+			return true;
+	return false;
+}
+
+/* `rest` follows the slash. The brackets of IPv6 may close before that, or after the length. */
+static const char *parse_range(const struct in6_addr *start, size_t skipped_bits, const char *rest,
+			       struct host *host)
+{
+	size_t digits = strspn(rest, DIGITS), bits = skipped_bits + strtoul(rest, NULL, 10);
+	const char *port = rest + digits + (rest[digits] == ']');
+
+	*host = host_from_address(start, 0);
+	host->kind = HOST_RANGE;
+	host->bits = (uint8_t)bits;
+	if (digits == 0 || digits > 3 || bits > 8 * sizeof(*start) || (*port && *port != ':'))
+		return "a range is like \"10.0.0.0/8:443\" or \"[fd00::]/8\"";
+	if (has_bits_after(start, bits))
+		return "write a range with its first address, as in \"10.1.0.0/16\"";
+	return *port ? parse_port(port + 1, &host->port) : NULL;
+}
+
+const char *host_parse_entry(const char *text, struct host *host)
+{
+	const char *slash = strchr(text, '/'), *first = text + (*text == '[');
+	AUTO_FREE char *start = format("%.*s", (int)strcspn(first, "]/"), first);
+	const char *after = first + strlen(start);
+	struct in6_addr address;
+
+	if (!slash || after + (*after == ']') != slash || !parse_address(start, &address))
+		return host_parse(text, host);
+	return parse_range(&address, strchr(start, ':') ? 0 : 8 * IPV4_AT, slash + 1, host);
 }
 
 bool host_parse_bytes(const void *bytes, size_t length, struct host *host)
@@ -136,13 +173,16 @@ struct host_text host_text(const struct host *host)
 {
 	bool brackets = strchr(host->name, ':');
 	const char *prefix = host->kind == HOST_WILDCARD ? "*." : brackets ? "[" : "";
-	char port[sizeof(":65535")] = "";
+	char port[sizeof(":65535")] = "", bits[sizeof("/128")] = "";
 	struct host_text result;
 
 	if (host->port)
 		snprintf(port, sizeof(port), ":%u", host->port);
-	snprintf(result.text, sizeof(result.text), "%s%s%s%s", prefix, host->name,
-		 brackets ? "]" : "", port);
+	if (host->kind == HOST_RANGE)
+		snprintf(bits, sizeof(bits), "/%u",
+			 (uint8_t)(host->bits - (brackets ? 0 : 8 * IPV4_AT)));
+	snprintf(result.text, sizeof(result.text), "%s%s%s%s%s", prefix, host->name,
+		 brackets ? "]" : "", bits, port);
 	return result;
 }
 
@@ -155,13 +195,28 @@ struct host host_as_rule(const struct host *host)
 	return rule;
 }
 
+static bool is_name(const struct host *host)
+{
+	return host->kind == HOST_NAME || host->kind == HOST_WILDCARD;
+}
+
+/* "::/0" is all of IPv6, and none of IPv4. */
+static bool range_covers(const struct host *range, const struct host *host)
+{
+	return !is_name(host) && (host->kind == HOST_ADDRESS || host->bits >= range->bits) &&
+	       IN6_IS_ADDR_V4MAPPED(&range->address) == IN6_IS_ADDR_V4MAPPED(&host->address) &&
+	       address_within(&host->address, &range->address, range->bits);
+}
+
 bool host_covers_name(const struct host *pattern, const struct host *host)
 {
 	size_t length = strlen(host->name), suffix = strlen(pattern->name);
 
+	if (pattern->kind == HOST_RANGE)
+		return range_covers(pattern, host);
 	if (pattern->kind == host->kind && strcmp(pattern->name, host->name) == 0)
 		return true;
-	return pattern->kind == HOST_WILDCARD && host->kind != HOST_ADDRESS && length > suffix &&
+	return pattern->kind == HOST_WILDCARD && is_name(host) && length > suffix &&
 	       host->name[length - suffix - 1] == '.' &&
 	       strcmp(host->name + length - suffix, pattern->name) == 0;
 }
@@ -170,6 +225,9 @@ bool host_allows(const struct host *pattern, const struct host *host)
 {
 	bool usual = host->port == PORT_HTTP || host->port == PORT_HTTPS;
 
+	if (pattern->kind == HOST_RANGE && host->kind == HOST_ADDRESS &&
+	    address_class(&host->address) && !address_is_private(&host->address))
+		return false;
 	return (pattern->port == host->port || (!pattern->port && usual)) &&
 	       host_covers_name(pattern, host);
 }
@@ -177,6 +235,15 @@ bool host_allows(const struct host *pattern, const struct host *host)
 bool host_denies(const struct host *pattern, const struct host *host)
 {
 	return (!pattern->port || pattern->port == host->port) && host_covers_name(pattern, host);
+}
+
+bool hosts_overlap(const struct host *one, const struct host *other)
+{
+	bool share_port =
+		one->port == other->port || ((!one->port || !other->port) &&
+					     host_as_rule(one).port == host_as_rule(other).port);
+
+	return share_port && (host_covers_name(one, other) || host_covers_name(other, one));
 }
 
 static const char private_class[] = "a private", loopback_class[] = "a loopback";

@@ -41,7 +41,7 @@ static void add_denials(const json_t *texts)
 	struct host rule;
 
 	FOR_EACH (entry, texts)
-		if (json_is_string(entry) && !host_parse(json_string_value(entry), &rule) &&
+		if (json_is_string(entry) && !host_parse_entry(json_string_value(entry), &rule) &&
 		    !host_list_has(&policy.deny, &rule, host_is))
 			host_list_add(&policy.deny, &rule);
 }
@@ -51,7 +51,7 @@ static const char *grant(const json_t *message, int done)
 {
 	struct host rule;
 
-	if (!text(message, "host") || host_parse(text(message, "host"), &rule))
+	if (!text(message, "host") || host_parse_entry(text(message, "host"), &rule))
 		return "that is no host";
 	add_denials(member(message, "deny"));
 	if (host_list_has(&policy.deny, &rule, host_denies))

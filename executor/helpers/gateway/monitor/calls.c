@@ -86,6 +86,16 @@ static int route_of(const struct host *destination)
 	       (differs ? ROUTE_DIFFERS_FOR_HTTP : 0);
 }
 
+/* The listener of a range has its port on every address, beside those of names. */
+static bool share_port(int fd, sa_family_t family)
+{
+	int on = 1;
+
+	return setsockopt(fd, SOL_SOCKET, SO_REUSEPORT, &on, sizeof(on)) == 0 &&
+	       (family == AF_INET ||
+		setsockopt(fd, IPPROTO_IPV6, IPV6_V6ONLY, &on, sizeof(on)) == 0);
+}
+
 /* The user who made a namespace may bind its low ports from outside, with no capability. */
 static int listen_inside(const struct host *address, int type)
 {
@@ -93,6 +103,8 @@ static int listen_inside(const struct host *address, int type)
 	enum broker_request tcp = place.any.sa_family == AF_INET ? BROKER_TCP4 : BROKER_TCP6;
 	int fd = broker_socket(type == SOCK_DGRAM ? BROKER_UDP4 : tcp);
 
+	if (fd >= 0 && type == SOCK_STREAM && !share_port(fd, place.any.sa_family))
+		close_fd(&fd);
 	if (fd >= 0 && (bind(fd, &place.any, sizeof(place)) < 0 ||
 			(type == SOCK_STREAM && listen(fd, SOMAXCONN) < 0)))
 		close_fd(&fd);

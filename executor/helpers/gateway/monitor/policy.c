@@ -39,6 +39,12 @@ enum verdict policy_judge_name(const struct host *name)
 								  : VERDICT_UNLISTED;
 }
 
+/* No range stands for this machine, whose address may lie in any. */
+static bool names_address(const struct host *pattern, const struct host *address)
+{
+	return pattern->kind == HOST_ADDRESS && host_allows(pattern, address);
+}
+
 char *policy_judge_address(const struct host *address, bool own, bool *is_unlisted)
 {
 	const char *class = address_class(&address->address);
@@ -49,13 +55,13 @@ char *policy_judge_address(const struct host *address, bool own, bool *is_unlist
 		return format("its address, %s, is in deny_hosts", address->name);
 	if (policy.egress && address_is_private(&address->address))
 		class = NULL;
-	if (!class && own)
+	if (own && (!class || address_is_private(&address->address)))
 		class = "this machine's own";
 	if (!class)
 		return NULL;
 	if (policy.egress)
 		return format("%s is %s address, which @net does not reach", address->name, class);
-	if (host_list_has(&policy.allow, address, host_allows))
+	if (host_list_has(&policy.allow, address, own ? names_address : host_allows))
 		return NULL;
 	*is_unlisted = true;
 	return format("it leads to %s, %s address; if that is right, add \"%s\" to allow_hosts",

@@ -25,9 +25,10 @@ static struct grant_site site;
 static struct timer saying, advising;
 
 /* The user may have granted it since. */
-static bool needs(const struct note *note, enum cure cure)
+static bool is_still_unlisted(const struct note *note)
 {
-	return note->cure == cure && !host_list_has(&policy.allow, &note->host, host_allows);
+	return note->cure == CURE_WITH_OTHERS &&
+	       !host_list_has(&policy.allow, &note->host, host_allows);
 }
 
 /* The line of a profile that allows the hosts from `first` on; NULL if there is none. */
@@ -36,7 +37,7 @@ static char *line_for_hosts(size_t first)
 	AUTO_BUFFER struct buffer list = { 0 };
 
 	for (const struct note *each = notes + first; each < notes + said_count; each++)
-		if (needs(each, CURE_WITH_OTHERS))
+		if (is_still_unlisted(each))
 			buffer_format(&list, "%s\"%s\"", list.length ? ", " : "",
 				      host_text(&each->host).text);
 	/* A parsed host has nothing that needs escaping. */
@@ -66,7 +67,7 @@ static void say(const struct note *note)
 	AUTO_FREE char *line = format("allow_hosts = [\"%s\"]", host_text(&note->host).text);
 
 	warning("%s", note->words);
-	if (needs(note, CURE_ALONE))
+	if (note->cure == CURE_ALONE)
 		offer_grant(site, line);
 }
 

@@ -19,12 +19,10 @@ static int resets = -1;
 static void note_closed_port(const struct reset *reset)
 {
 	struct sockaddr_in place = { AF_INET, reset->tcp.th_sport, { reset->ip.saddr }, { 0 } };
-	struct host address = host_from_socket(&place);
-	const struct host *name = names_find(place.sin_addr);
-	struct host dialled = name ? *name : address;
+	struct host dialled = names_dialled_at(&place);
 
-	dialled.port = address.port;
-	if (dialled.port && (name || host_list_has(&listed, &address, host_covers_name)))
+	if (dialled.port &&
+	    (dialled.kind == HOST_NAME || host_list_has(&listed, &dialled, host_covers_name)))
 		monitor_tell(CALL_CLOSED_PORT, &dialled);
 }
 

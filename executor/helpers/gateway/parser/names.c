@@ -76,7 +76,8 @@ static void open_ports(struct name *name, const struct host *address)
 			open_port(name, *address, usual[i]);
 	}
 	for (size_t i = 0; i < listed.count; i++)
-		if (listed.hosts[i].port && host_covers_name(&listed.hosts[i], &name->host))
+		if (listed.hosts[i].port && listed.hosts[i].kind != HOST_RANGE &&
+		    host_covers_name(&listed.hosts[i], &name->host))
 			open_port(name, *address, listed.hosts[i].port);
 }
 
@@ -107,12 +108,21 @@ static void close_ports_of_oldest(const struct name *spared)
 	}
 }
 
-const struct host *names_find(struct in_addr address)
+static const struct host *names_find(struct in_addr address)
 {
 	for (size_t i = 0; i < MAX_NAMES; i++)
 		if (names[i].host.name[0] && names[i].address.s_addr == address.s_addr)
 			return &names[i].host;
 	return NULL;
+}
+
+struct host names_dialled_at(const struct sockaddr_in *place)
+{
+	const struct host *name = names_find(place->sin_addr);
+	struct host dialled = name ? *name : host_from_socket(place);
+
+	dialled.port = ntohs(place->sin_port);
+	return dialled;
 }
 
 /* In rotation, so that an address that a client still remembers does not lead to another name. */
@@ -177,6 +187,8 @@ static struct name *entry_for_address(const struct host *rule)
 /* A client may remember a name's address, and not ask for it again. */
 void names_offer(const struct host *rule)
 {
+	if (rule->kind == HOST_RANGE)
+		ranges_offer(rule);
 	if (rule->kind == HOST_ADDRESS)
 		open_ports(entry_for_address(rule), rule);
 	for (struct name *name = names; uses > 0 && name < names + MAX_NAMES; name++)

@@ -15,7 +15,7 @@ static void read_orders(void *unused)
 
 	(void)unused;
 	while (packet_receive(CHILD_ORDERS_FD, &order, &done, 1)) {
-		if (!host_parse(order.host, &rule)) {
+		if (!host_parse_entry(order.host, &rule)) {
 			host_list_add(&listed, &rule);
 			names_offer(&rule);
 		}

@@ -19,8 +19,11 @@ _Noreturn void parser_run(const struct host_list *hosts, bool forward_dns);
 struct in_addr names_publish(const struct host *name);
 /* Opens the ports of an entry of `listed`: at its address, or at those of the names in use. */
 void names_offer(const struct host *rule);
-/* The name that has this address now, or NULL. */
-const struct host *names_find(struct in_addr address);
+/* Where a connection to `place` is going: to the name that has its address now, or else there. */
+struct host names_dialled_at(const struct sockaddr_in *place);
+
+/* ranges.c. As names_offer does for any other entry. */
+void ranges_offer(const struct host *range);
 
 /* closed.c. From now on, notes the connections to a name's ports that are not open. */
 void closed_ports_watch(void);
