@@ -1,11 +1,12 @@
 """api.py LOG [NAME PEM]...: enough of Anthropic's and OpenAI's APIs for one turn, on port 443.
 
 The model asks for one shell command, and then repeats that command's output. Each request is
-logged as a line of JSON.
+logged as a line of JSON. If the file LOG.token exists, any other bearer token gets 401.
 """
 
 import http.server
 import json
+import os
 import re
 import ssl
 import subprocess
@@ -53,6 +54,13 @@ def openai_events(body):
     ]
 
 
+def has_stale_token(headers):
+    if "authorization" not in headers or not os.path.exists(sys.argv[1] + ".token"):
+        return False
+    with open(sys.argv[1] + ".token") as valid:
+        return headers["authorization"] != f"Bearer {valid.read().strip()}"
+
+
 class Api(http.server.BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
@@ -74,6 +82,8 @@ class Api(http.server.BaseHTTPRequestHandler):
         headers = {name.lower(): value for name, value in self.headers.items()}
         with open(sys.argv[1], "ab", buffering=0) as log:
             log.write(json.dumps({"path": path, "headers": headers, "body": body}).encode() + b"\n")
+        if has_stale_token(headers):
+            return self.answer(401, "application/json", '{"error": {"type": "authentication_error"}}')
         if "upgrade" in headers:
             return self.answer(426, "application/json", "{}")
         if path.endswith("/accounts/check"):

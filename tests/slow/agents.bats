@@ -25,6 +25,7 @@ setup() {
 	need node zstd
 	export PATH=$BUILD/agents/node_modules/.bin:$PATH SSL_CERT_FILE=$WORLD/ca.pem
 	: >"$WORLD/api.log"
+	rm -f "$WORLD/api.log.token"
 	git init -q
 }
 
@@ -84,6 +85,35 @@ codex_turn() {
 	echo "{\"OPENAI_API_KEY\": \"$ACCESS\"}" >~/.codex/auth.json
 	codex_turn @codex-net,@nesting --sandbox workspace-write
 	assert_equal "$(sent .headers.authorization)" "Bearer $ACCESS"
+}
+
+# turn_past_expiry AGENT FILE FILTER COMMAND...: the login ends, and the host renews it, while the
+# model's command waits to open a pipe. FILTER picks the access token from FILE.
+turn_past_expiry() {
+	local expiry=$((EPOCHSECONDS + 5))
+
+	"$1_login" 5
+	jq -r "$3" "$2" >"$WORLD/api.log.token"
+	mkfifo turn.txt
+	background world host snug -p "@$1-net" . -- "${@:4}" hello </dev/null &>"$HOME/said"
+	WAIT_SECONDS=60 wait_until pgrep -fx 'tee turn.txt'
+	wait_until eval "((EPOCHSECONDS > $expiry))"
+	ACCESS=dummy-renewed-0123456789 "$1_login"
+	jq -r "$3" "$2" >"$WORLD/api.log.token"
+	cat turn.txt
+	wait $! || fail "$(<"$HOME/said")"
+	grep -q 'the mock saw ran-in-snug' "$HOME/said"
+	[[ $(sent .headers.authorization) == *dummy-renewed-0123456789 ]]
+	refute grep -q keep-out "$WORLD/api.log"
+}
+
+@test "Claude Code works past an expiry once the host has renewed its login" {
+	turn_past_expiry claude ~/.claude/.credentials.json .claudeAiOauth.accessToken \
+		claude -p --dangerously-skip-permissions
+}
+
+@test "Codex works past an expiry once the host has renewed its login" {
+	turn_past_expiry codex ~/.codex/auth.json .tokens.access_token codex exec
 }
 
 @test "both take a turn with the access token itself, under @net" {

@@ -64,34 +64,24 @@ static bool holds_only_unusual_addresses(const struct host *range)
 	return false;
 }
 
-/* The gateway takes a range's port on every address of the sandbox, loopback included. */
-static void check_range(struct compiler *c, const struct setting *item)
-{
-	struct host range = host_of(item->value);
-
-	if (range.kind != HOST_RANGE)
-		return;
-	if (holds_only_unusual_addresses(&range)) {
-		diag_error(c, item->at, "a range allows only public and private addresses");
-		diag_hint(c, "list a loopback or link-local address by itself, with its port");
-	}
-	check_port_is_free(c, item, "host_ports");
-	check_port_is_free(c, item, "publish");
-}
-
 static void check_address(struct compiler *c, const struct setting *item)
 {
 	struct host host = host_of(item->value), own = host_of(json_string(GATEWAY_ADDRESS));
 
-	if (host.kind != HOST_ADDRESS)
-		return;
-	if (address_within(&host.address, &own.address, 96 + GATEWAY_PREFIX) ||
-	    IN6_IS_ADDR_MULTICAST(&host.address) || IN6_IS_ADDR_LINKLOCAL(&host.address) ||
-	    strcmp(host.name, "0.0.0.0") == 0 || strcmp(host.name, "::") == 0) {
+	if (host.kind == HOST_RANGE && holds_only_unusual_addresses(&host)) {
+		diag_error(c, item->at, "a range allows only public and private addresses");
+		diag_hint(c, "list a loopback or link-local address by itself, with its port");
+	}
+	if (host.kind == HOST_ADDRESS &&
+	    (address_within(&host.address, &own.address, 96 + GATEWAY_PREFIX) ||
+	     IN6_IS_ADDR_MULTICAST(&host.address) || IN6_IS_ADDR_LINKLOCAL(&host.address) ||
+	     strcmp(host.name, "0.0.0.0") == 0 || strcmp(host.name, "::") == 0)) {
 		diag_error(c, item->at, "the sandbox cannot be given a way to %s", host.name);
 		diag_hint(c, "name a server's own address; for every host, include @net");
 	}
-	if (address_is_loopback(&host.address)) {
+	/* The gateway takes a range's port on every address of the sandbox. */
+	if (host.kind == HOST_RANGE ||
+	    (host.kind == HOST_ADDRESS && address_is_loopback(&host.address))) {
 		check_port_is_free(c, item, "host_ports");
 		check_port_is_free(c, item, "publish");
 	}
@@ -99,10 +89,8 @@ static void check_address(struct compiler *c, const struct setting *item)
 
 static void lower_lists(struct compiler *c, json_t *config)
 {
-	FOR_SETTINGS (item, c, "allow_hosts") {
+	FOR_SETTINGS (item, c, "allow_hosts")
 		check_address(c, item);
-		check_range(c, item);
-	}
 	add_rules(c, config, "allow", "allow_hosts");
 	add_rules(c, config, "deny", "deny_hosts");
 	if (settings(c, "ask_hosts"))

@@ -1,5 +1,6 @@
 /* Describes a secret: where it comes from, and where it may go. */
 #include "compiler/features/secrets/secrets.h"
+#include "compiler/report/model.h"
 
 /* Every member that says where the value comes from, so that a change to any of them shows. */
 static const char *source_text(struct report *report, const json_t *secret)
@@ -26,6 +27,45 @@ static const char *source_text(struct report *report, const json_t *secret)
 				   report_value(report, user), user ? " " : "",
 				   report_value(report, json_object_get(gh, "host")));
 	return text;
+}
+
+/* The more often, the more the command runs on the host. */
+static void describe_refresh(struct report *report, const json_t *secret, const char *name)
+{
+	json_int_t seconds = json_integer_value(json_object_get(secret, "refresh"));
+	const char *time;
+
+	if (seconds <= 0)
+		return;
+	time = report_duration(report, seconds);
+	report_fact(report, &(struct fact){ .topic = TOPIC_IDENTITY,
+					    .effect = EFFECT_GRANT,
+					    .kind = "refresh",
+					    .subject = name,
+					    .detail = report_text(report, "after %s", time),
+					    .rank = -seconds,
+					    .entry = secret });
+	report_say(report, SECTION_USES, "The command for %s is run again after %s.", name, time);
+}
+
+/* It takes the place of the usual authorities, so with or without it some other server is trusted.
+ */
+static void describe_authorities(struct report *report, const json_t *secret, const char *name)
+{
+	const json_t *file = json_object_get(secret, "ca_file");
+	const char *path = file ? report_path(report, report_value(report, file)) : NULL;
+
+	if (!path)
+		return;
+	report_fact(report,
+		    &(struct fact){ .topic = TOPIC_IDENTITY,
+				    .effect = EFFECT_UNKNOWN,
+				    .kind = "verify",
+				    .subject = name,
+				    .detail = report_text(report, "its hosts by %s alone", path),
+				    .entry = secret,
+				    .implied = other_lacks_secret });
+	report_say(report, SECTION_USES, "The hosts of %s are verified by %s.", name, path);
 }
 
 void describe_secret(struct report *report, const json_t *secret)
@@ -59,8 +99,11 @@ void describe_secret(struct report *report, const json_t *secret)
 	report_list(report, SECTION_USES, "It can use, but not read, {}.",
 		    report_text(report, "%s (at %s)", name, report_join(report, hosts, ", ")));
 	report_provides(report, ASSET_TOKENS);
-	report_say(report, SECTION_RISKS,
-		   "At a secret's hosts it can do all that the secret permits.");
+	describe_refresh(report, secret, name);
+	describe_authorities(report, secret, name);
+	if (!describe_requests(report, secret))
+		report_say(report, SECTION_RISKS,
+			   "At a secret's hosts it can do all that the secret permits.");
 	if (!headers)
 		report_say(
 			report, SECTION_RISKS,

@@ -2,10 +2,30 @@
 
 #include "compiler/features/hosts/hosts.h"
 #include "compiler/features/secrets/secrets.h"
+#include "executor/lib/net/request_rules.h"
 
 #define HEADER_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_."
 
 enum { SHORTEST_PLACEHOLDER = 16 };
+
+static json_t *read_request(struct checker *k, const struct toml_node *node,
+			    const struct type *type)
+{
+	const char *text = expect_line(k, node, type->noun), *mistake;
+	struct request_rule rule;
+
+	if (!text)
+		return NULL;
+	mistake = request_rule_parse(text, &rule);
+	if (!mistake)
+		return json_sprintf("%s %s%s", rule.method, host_text(&rule.host).text,
+				    rule.target);
+	diag_error(k->c, node->at, "\"%s\" is no rule for requests", text);
+	diag_hint(k->c, "%s", mistake);
+	return NULL;
+}
+
+const struct type request_type = { .noun = "a method and a path", .read = read_request };
 
 static bool names_headers(const json_t *headers)
 {
@@ -27,6 +47,8 @@ static const char *secret_fault(const json_t *secret)
 	const json_t *file = json_object_get(secret, "from_file");
 	const json_t *command = json_object_get(secret, "from_command");
 	const json_t *headers = json_object_get(secret, "headers");
+	const json_t *requests = json_object_get(secret, "requests");
+	const json_t *refresh = json_object_get(secret, "refresh");
 
 	if (!!variable + !!file + !!command != 1)
 		return "give it exactly one of from_env, from_file and from_command";
@@ -36,6 +58,12 @@ static const char *secret_fault(const json_t *secret)
 		return "name in hosts the servers that may be sent it";
 	if (headers && !names_headers(headers))
 		return "headers has the bare names of those that may carry it, as [\"Authorization\"]";
+	if (requests && json_array_size(requests) == 0)
+		return "list in requests those that may carry it, or leave that out to permit all";
+	if (refresh && !command)
+		return "refresh is for from_command; a file is read again whenever it changes";
+	if (json_integer_value(refresh) > MAX_REFRESH_SECONDS)
+		return "refresh is at most \"7d\"";
 	if (placeholder && (strlen(placeholder) < SHORTEST_PLACEHOLDER || strchr(placeholder, ' ')))
 		return "a placeholder has at least 16 characters, and no space";
 	return NULL;
@@ -62,6 +90,9 @@ static const struct field secret_fields[] = {
 	{ .name = "optional", &boolean_type },
 	{ .name = "placeholder", &line_type },
 	{ "headers", &line_type, .list = true },
+	{ "requests", &request_type, .list = true },
+	{ .name = "refresh", &duration_type },
+	{ .name = "ca_file", &path_type },
 	{ 0 },
 };
 static const struct type secret = { "a table", read_secret, .fields = secret_fields };

@@ -6,6 +6,8 @@
 #include "compiler/features/secrets/secrets.h"
 #include "compiler/features/trust/trust.h"
 #include "compiler/lower/grants.h"
+#include "executor/lib/net/request_rules.h"
+#include "executor/lib/util/json.h"
 
 enum { MAX_SECRETS = 256 };
 
@@ -32,6 +34,27 @@ static bool may_be_reached(struct compiler *c, const json_t *hosts)
 	return settings(c, "network") || settings(c, "ask_hosts");
 }
 
+static bool share_host(const json_t *entry, const json_t *other)
+{
+	json_t *first, *second;
+
+	FOR_EACH (first, member(entry, "hosts"))
+		FOR_EACH (second, member(other, "hosts")) {
+			struct host one = host_of(first), another = host_of(second);
+
+			if (hosts_overlap(&one, &another))
+				return true;
+		}
+	return false;
+}
+
+static bool differ_in_authorities(const json_t *entry, const json_t *other)
+{
+	const json_t *file = member(entry, "ca_file"), *other_file = member(other, "ca_file");
+
+	return (file || other_file) && !json_equal(file, other_file);
+}
+
 static void check_against_others(struct compiler *c, const json_t *entry, const json_t *others,
 				 struct location at)
 {
@@ -50,6 +73,10 @@ static void check_against_others(struct compiler *c, const json_t *entry, const 
 			diag_error(c, at, "the placeholders of %s and %s cannot be told apart",
 				   field(entry, "name"), field(other, "name"));
 			diag_hint(c, "change one, so that neither holds the other");
+		} else if (differ_in_authorities(entry, other) && share_host(entry, other)) {
+			diag_error(c, at, "%s and %s share a host, and differ in ca_file",
+				   field(entry, "name"), field(other, "name"));
+			diag_hint(c, "give both the same one");
 		}
 	}
 }
@@ -99,14 +126,20 @@ static void add_secret(struct compiler *c, json_t *entries, const char *name, js
 	variable_add(c, name, json_pack("{ss}", "service", GATEWAY), setting->from, false);
 }
 
-/* github.com and *.ghe.com serve their API on further hosts. An Enterprise server has only one. */
+static json_t *gh_source(const json_t *account, const char *host)
+{
+	json_t *push = member(account, "push");
+
+	return json_pack("{ss sO* sO* sO*}", "host", host, "user", member(account, "user"), "repos",
+			 member(account, "repos"), "push", json_is_false(push) ? push : NULL);
+}
+
 static void add_gh(struct compiler *c, json_t *entries, const struct setting *gh)
 {
 	const char *name = field(gh->value, "host") ? field(gh->value, "host") : "github.com";
 	struct host host = host_of(json_string(name));
-	struct host tenants = host_of(json_string("*.ghe.com"));
 	bool is_default = strcmp(name, "github.com") == 0;
-	bool hosted = is_default || host_covers_name(&tenants, &host);
+	bool hosted = github_is_hosted(name);
 	json_t *hosts = hosted ? json_pack("[s+ s s+]", "api.", name, name, "uploads.", name)
 			       : json_pack("[s]", name);
 
@@ -115,8 +148,9 @@ static void add_gh(struct compiler *c, json_t *entries, const struct setting *gh
 		diag_hint(c, "name one host, as \"github.com\"");
 	}
 	add_secret(c, entries, hosted ? "GH_TOKEN" : "GH_ENTERPRISE_TOKEN",
-		   json_pack("{s{ss ss*} so s[s]}", "from_gh", "host", name, "user",
-			     field(gh->value, "user"), "hosts", hosts, "headers", "Authorization"),
+		   json_pack("{so so s[s] sO*}", "from_gh", gh_source(gh->value, name), "hosts",
+			     hosts, "headers", "Authorization", "requests",
+			     member(gh->value, "requests")),
 		   gh);
 	if (!is_default)
 		variable_add(c, "GH_HOST", json_pack("{ss}", "value", name), gh->from, true);

@@ -7,6 +7,8 @@
 #include "compiler/report/facts.h"
 
 extern const struct key secrets_keys[];
+/* A rule of `requests`, in its one spelling. */
+extern const struct type request_type;
 /* Hides the files that secrets come from, wherever a grant shows them. */
 lowering_step hide_secret_files;
 
@@ -14,5 +16,9 @@ lowering_step hide_secret_files;
 json_t *lower_secrets(struct compiler *c, json_t *config);
 /* `secret` is one entry of those. */
 void describe_secret(struct report *report, const json_t *secret);
+/* Its rules, and `repos` and `push`. Returns whether it has any. */
+bool describe_requests(struct report *report, const json_t *secret);
+/* For a fact's `implied`: what concerns a secret makes no difference where that is absent. */
+bool other_lacks_secret(struct report *other, const struct fact *fact);
 
 #endif

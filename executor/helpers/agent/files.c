@@ -158,14 +158,16 @@ json_t *object_at(json_t *parent, const char *key)
 void check_expiry(const struct setup *setup, time_t expiry)
 {
 	const char *name = setup->agent->name;
+	const char *then = setup->token_placeholder ? "and this run goes on with the new one"
+						    : "and start again";
 	time_t now = time(NULL);
 
 	if (expiry > 0 && expiry <= now)
 		warning("%s's login has expired, and cannot be renewed inside; run %s once on the "
-			"host, and start again",
-			name, name);
+			"host, %s",
+			name, name, then);
 	else if (expiry > now && expiry - now < SOON)
 		warning("%s's login expires in %d minutes, and cannot be renewed inside; when it "
-			"does, run %s once on the host, and start again",
-			name, (int)((expiry - now + MINUTE - 1) / MINUTE), name);
+			"does, run %s once on the host, %s",
+			name, (int)((expiry - now + MINUTE - 1) / MINUTE), name, then);
 }

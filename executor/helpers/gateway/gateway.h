@@ -5,6 +5,7 @@
  *   monitor/  has the host's network and the run's authority. It reads packets.
  *   parser/   reads the sandbox's DNS, TLS and HTTP. It has what the monitor hands it.
  *   sender/   has the secrets, or the way to the host's http_proxy. It reads records.
+ *             The renewer is there too, which fetches values again and reads only orders.
  *   trust/    gives the sandbox the host's authorities, before it starts. The monitor runs it.
  *   broker.c  makes sockets in the sandbox's network, on the monitor's orders.
  *
@@ -21,6 +22,10 @@
 #include "executor/lib/service/service.h"
 
 #define BAD_CONFIG "cannot understand the plan's config; compile the plan again"
+/* In why a secret's command failed: what follows this is the command's own. */
+#define BEFORE_QUOTE " ("
+/* Of each secret, the present one included. They are kept out of responses and the record. */
+#define REMEMBERED_VALUES 8
 
 /* common.c */
 struct host_list {

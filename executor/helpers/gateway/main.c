@@ -24,11 +24,24 @@ static void drop_openssl_variables_of_sandbox(void)
 			unsetenv(json_string_value(name));
 }
 
+static bool has_renewable(const json_t *entries)
+{
+	json_t *entry;
+
+	FOR_EACH (entry, entries)
+		if (!member(entry, "from_env"))
+			return true;
+	return false;
+}
+
 static void start_sender(struct service *service, json_t *entries)
 {
 	struct server_trust servers;
 
 	host_path_restrict(service->writable);
+	/* Before the writable list is first read, so that each renewal reads it anew. */
+	if (has_renewable(entries) && child_fork(&renewer))
+		renewer_run(service, entries);
 	drop_openssl_variables_of_sandbox();
 	servers = trust_read(service, true);
 	if (child_fork(&sender))

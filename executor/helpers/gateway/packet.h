@@ -40,6 +40,10 @@ enum call {
 	/* Only the sender: lines with a secret's name, the method, the path, and the rule. */
 	CALL_REQUEST_SENT,
 	CALL_REQUEST_REFUSED,
+	/* Only the sender. The text is a secret's name, and ORDER_RENEWED will follow; no host. */
+	CALL_FILE_CHANGED,
+	CALL_FILE_REPLACED,
+	CALL_VALUE_REFUSED,
 	/* Only the overhearer. With no host, the name was none that a host may have. */
 	CALL_LOOKED_UP,
 	/* The rest are the parser's. */
@@ -70,6 +74,9 @@ enum order {
 	ORDER_SERVE, /* to a sender, with the connections to the server and to the parser */
 	ORDER_OFFER, /* to the parser: a new entry of the list, and a descriptor to close when done
 		      */
+	/* The text is a secret's name. */
+	ORDER_RENEW,   /* to the renewer, with a socket for its answer */
+	ORDER_RENEWED, /* to the sender, with a file if there is a value */
 };
 
 enum route {

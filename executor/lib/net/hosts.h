@@ -76,6 +76,8 @@ bool address_is_private(const struct in6_addr *address);
 bool address_is_link_local(const struct in6_addr *address);
 bool address_is_loopback(const struct in6_addr *address);
 
+#define MAX_REFRESH_SECONDS 604800 /* a week */
+
 /* What stands for a secret whose profile names no placeholder. The caller's to free. */
 char *secret_placeholder(const char *name);
 

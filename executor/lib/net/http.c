@@ -204,6 +204,10 @@ static void judge(struct http_proxy *proxy)
 		return;
 	}
 	verdict = proxy->policy->request(proxy, head, proxy->data);
+	if (verdict == HTTP_DEFERRED) {
+		proxy->stage = DEFERRED;
+		return;
+	}
 	if (verdict != HTTP_COLLECT) {
 		forward_request(proxy, verdict);
 		return;

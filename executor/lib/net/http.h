@@ -19,7 +19,7 @@ enum http_verdict {
 	HTTP_UPGRADE,  /* forward; once the server says 101, relay raw bytes */
 	HTTP_HIJACK,   /* the same, and also after a 200 that has no framing */
 	HTTP_COLLECT,  /* read the whole body, then ask `body` */
-	HTTP_DEFERRED, /* from `body` only: http_resume will bring the verdict */
+	HTTP_DEFERRED, /* http_resume will bring the verdict */
 };
 
 /* As http_parse_request and http_write. */

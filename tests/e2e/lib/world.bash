@@ -43,6 +43,7 @@
 #	http   the tcp line, then for each request "http ADDRESS PORT METHOD PATH HOST", a line
 #	       "header NAME: VALUE" for each header and, if there is a body, "body LENGTH FIRST-BYTES".
 #	       Answers with the file $WORLD/www/PATH if there is one, or else the greeting above.
+#	       The status is 401 if Authorization has the word "expired".
 #	https  the same, with "tls ADDRESS PORT SERVER-NAME" after the tcp line. It has a certificate
 #	       for whichever name it is asked for.
 #	dns    another resolver, UDP and TCP. All of them write "TYPE NAME" to $WORLD/dns.log.

@@ -234,6 +234,10 @@ bool calls_serve(struct child *child, const struct packet *packet)
 	case CALL_REQUEST_REFUSED:
 		return child == &sender && packet_host(packet, &host) &&
 		       record_request(&host, packet->text, call == CALL_REQUEST_SENT);
+	case CALL_FILE_CHANGED:
+	case CALL_FILE_REPLACED:
+	case CALL_VALUE_REFUSED:
+		return child == &sender && renewals_serve(call, packet->text);
 	case CALL_LOOKED_UP:
 		if (child == &overhearer)
 			tally_lookup(packet_host(packet, &host) ? &host : NULL);

@@ -1,6 +1,7 @@
 /* The monitor's children, from fork to wait. */
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -16,10 +17,11 @@ enum { STEP_MS = 100, LAST_WORDS_MS = 2000, ORDER_SECONDS = 5 };
 
 struct child parser = { .name = "gateway-parser" }, broker = { .name = "gateway-broker" };
 struct child sender = { .name = "gateway-sender" }, forwarder = { .name = "gateway-proxy" };
-struct child overhearer = { .name = "gateway-lookups" };
+struct child overhearer = { .name = "gateway-lookups" }, renewer = { .name = "gateway-renewer" };
 
 /* Each has what the one before it passed on, so they end in this order. */
-static struct child *const children[] = { &parser, &sender, &forwarder, &overhearer, &broker };
+static struct child *const children[] = { &parser,     &sender,	 &forwarder,
+					  &overhearer, &renewer, &broker };
 
 static void become(const struct child *child, pid_t monitor, int calls, int orders)
 {
@@ -123,6 +125,17 @@ void children_watch(void)
 			loop_watch(children[i]->calls, read_calls, children[i]);
 }
 
+/* A busy sender may be waiting to make a call, and reads no order until it has. */
+static void await_room_for_order(struct child *child)
+{
+	struct pollfd ends[] = { { child->orders, POLLOUT, 0 }, { child->calls, POLLIN, 0 } };
+	long long deadline = loop_now() + ORDER_SECONDS * 1000LL;
+
+	while (child->pid && loop_now() < deadline && poll(ends, ARRAY_LEN(ends), STEP_MS) >= 0 &&
+	       !ends[0].revents)
+		read_calls(child);
+}
+
 int child_give_server(struct child *child, const struct host *destination, int server)
 {
 	struct packet order;
@@ -130,6 +143,7 @@ int child_give_server(struct child *child, const struct host *destination, int s
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
 		return -1;
+	await_room_for_order(child);
 	packet_fill(&order, ORDER_SERVE, destination, "");
 	if (!packet_send(child->orders, &order, (const int[]){ server, ends[1] }, 2))
 		close_fd(&ends[0]);

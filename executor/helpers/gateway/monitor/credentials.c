@@ -108,13 +108,19 @@ bool record_request(const struct host *destination, const char *lines, bool allo
 	char *rule = copy;
 	const char *name = strsep(&rule, "\n"), *method = strsep(&rule, "\n");
 	const char *path = strsep(&rule, "\n");
+	AUTO_FREE char *words = NULL;
 
-	if (!path || !credential_named(name))
+	if (!rule || !credential_named(name))
 		return false;
-	event_add(json_pack("{ss ss so so so sb so*}", "event", "request", "secret", name, "host",
-			    redacted(destination->name, HOST_NAME_SIZE), "method",
+	if (!allowed) {
+		words = format("refused %s for %s %s%s: %s", name, method, destination->name, path,
+			       rule);
+		note_only(words);
+	}
+	event_add(json_pack("{ss ss so so so sb so* so*}", "event", "request", "secret", name,
+			    "host", redacted(destination->name, HOST_NAME_SIZE), "method",
 			    redacted(method, MAX_METHOD), "path", redacted(path, MAX_PATH),
-			    "allowed", allowed, "rule",
-			    rule && *rule ? redacted(rule, MAX_RULE) : NULL));
+			    "allowed", allowed, "rule", *rule ? redacted(rule, MAX_RULE) : NULL,
+			    "notice", words ? redacted(words, MAX_PATH + MAX_RULE) : NULL));
 	return true;
 }

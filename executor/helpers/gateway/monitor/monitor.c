@@ -105,6 +105,7 @@ void monitor_run(struct service *service, char *const command[])
 	confine_monitor();
 	work_prepare();
 	tally_prepare();
+	renewals_prepare(service);
 	calls_prepare(service);
 	callers_prepare(service);
 	children_watch();

@@ -22,7 +22,7 @@ struct child {
 };
 
 /* The forwarder is a sender that has no secret but the login for the host's http_proxy. */
-extern struct child parser, broker, sender, forwarder, overhearer;
+extern struct child parser, broker, sender, forwarder, overhearer, renewer;
 
 /*
  * Like fork, and returns true in the child. That has a copy of the monitor's memory, so start it
@@ -65,8 +65,6 @@ void tally_lookup(const struct host *name);
 void tally_finish(void);
 
 /* credentials.c. What the monitor knows of the secrets that the sender has: never a value. */
-enum { REMEMBERED_VALUES = 8 };
-
 struct credential {
 	const char *name, *placeholder;
 	struct fingerprint prints[REMEMBERED_VALUES]; /* the newest first */
@@ -84,6 +82,11 @@ json_t *redacted_words(const json_t *words);
 void record_command(const struct service *service, char *const command[]);
 /* For CALL_REQUEST_SENT and CALL_REQUEST_REFUSED. False if the text is not one of theirs. */
 MUST_CHECK bool record_request(const struct host *destination, const char *lines, bool allowed);
+
+/* renewals.c. Decides when the renewer fetches a value, and passes that to the sender unread. */
+void renewals_prepare(const struct service *service);
+/* For the sender's three calls. False if no secret of that name is renewed in that way. */
+MUST_CHECK bool renewals_serve(enum call why, const char *name);
 
 /* authority.c */
 /* Returns a new set, as in trust/trust.h, with its certificate. */
@@ -129,6 +132,8 @@ __attribute__((format(printf, 3, 4))) char *note_failure(const char *verb, const
 char *note_objection(const struct host *host, const char *objection, const struct host *unlisted);
 /* For the words of a child, which may be anything. */
 void note_words(const struct host *host, const char *words, bool is_refusal);
+/* Says them once, and records nothing. */
+void note_only(const char *words);
 /* At the end of the run: what is still unsaid, and how to allow the hosts. */
 void refusals_report(void);
 /* Before the monitor gives up its environment. */

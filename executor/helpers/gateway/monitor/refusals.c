@@ -105,13 +105,18 @@ static char *note(const struct host *host, char *words, enum cure cure)
 	return words;
 }
 
+void note_only(const char *words)
+{
+	free(note(&(struct host){ 0 }, format("%s", words), CURE_NONE));
+}
+
 void note_words(const struct host *host, const char *words, bool is_refusal)
 {
 	if (is_refusal)
 		tally_refusal(host, words);
 	else if (policy_judge(host) == VERDICT_ALLOWED)
 		tally_failure(host, words);
-	free(note(host, format("%s", words), CURE_NONE));
+	note_only(words);
 }
 
 char *note_verdict(const struct host *host, enum verdict verdict)

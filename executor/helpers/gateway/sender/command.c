@@ -29,15 +29,17 @@ static char *writable_path_in(const char *argument)
 	return path;
 }
 
-void command_check_arguments(const char *const argv[])
+char *command_objection(const char *const argv[])
 {
 	for (size_t i = 1; argv[i]; i++) {
 		AUTO_FREE char *path = writable_path_in(argv[i]);
 
 		if (path)
-			die("a secret's from_command names %s, and %s; keep it where no sandbox writes",
-			    path, path_refusal());
+			return format(
+				"its from_command names %s, and %s; keep it where no sandbox writes",
+				path, path_refusal());
 	}
+	return NULL;
 }
 
 /* Returns whether there was any. Errors past the first piece are read, and not kept. */
@@ -131,7 +133,7 @@ static char *explain_failure(const char *const argv[], int status, const char *e
 	size_t length = strcspn(errors, "\r\n");
 	json_t *name;
 
-	buffer_format(&words, "%s failed with status %d (%.*s); %s", argv[0], status,
+	buffer_format(&words, "%s failed with status %d" BEFORE_QUOTE "%.*s); %s", argv[0], status,
 		      length < 200 ? (int)length : 200, errors, cure);
 	if (refusal)
 		buffer_format(&words, ". %s", refusal);

@@ -21,7 +21,7 @@ static void verify_server(void *data)
 		exchange->failure = report_failure(
 			"sent nothing to", &exchange->destination,
 			"TLS failed (%s); if a private authority signs for it, name that in "
-			"SSL_CERT_FILE",
+			"the secret's ca_file, or in SSL_CERT_FILE",
 			failure);
 	}
 	if (exchange->failure) {

@@ -5,7 +5,10 @@
 #ifndef SNUG_GATEWAY_SENDER_H
 #define SNUG_GATEWAY_SENDER_H
 
+#include <sys/stat.h>
+
 #include "executor/helpers/gateway/trust/trust.h"
+#include "executor/lib/net/request_rules.h"
 
 /*
  * sender.c. It fetches the secrets, and tells the monitor with send_json: {"hosts": those that have
@@ -23,6 +26,14 @@ struct exchange {
 	char *failure; /* if there is no server: why */
 	/* Returns false if the headers would grow past their limit. */
 	bool (*add_credentials)(struct http_head *request, const struct host *destination);
+
+	/* Of the request that is being served. */
+	struct http_proxy *proxy;
+	struct http_head *request;
+	enum http_verdict verdict;
+	bool *carried;	    /* for each of `secrets` */
+	long long renewals; /* how many there had been when it was sent */
+	struct exchange *next_waiting;
 };
 
 /* Calls `start` with each that the monitor orders, until the run ends. */
@@ -37,7 +48,19 @@ struct secret {
 	const char *name, *placeholder;
 	char *value;
 	struct host_list hosts;
-	json_t *headers; /* the names of those that may carry it; NULL for any */
+	json_t *headers;	    /* the names of those that may carry it; NULL for any */
+	const json_t *entry;	    /* the plan's */
+	struct request_rule *rules; /* NULL for any request */
+	size_t rule_count;
+	json_t *authorities; /* of its ca_file, or NULL */
+	struct ssl_ctx_st *context;
+
+	/* For renewal.c. A server may still repeat a former value. */
+	char *former[REMEMBERED_VALUES - 1];
+	bool is_renewable, is_awaited;
+	long long renewed; /* renewal_count, as its last renewal left that */
+	char *file;
+	struct stat status; /* of the file, before it was last read */
 };
 
 struct secrets {
@@ -52,21 +75,43 @@ extern struct secrets secrets;
  */
 json_t *secrets_load(struct service *service, json_t *entries);
 
-/* command.c */
+/* source.c */
+#define COMMAND_SECONDS 120 /* long enough to type a passphrase */
+
 /* Either the text, or why there is none and what to do. Both are the caller's to free. */
 struct fetched {
 	char *text, *absence;
+	bool is_fault; /* even for an optional secret */
 };
 
-/* Refuses the launch if an argument names a place that a sandbox could have written. */
-void command_check_arguments(const char *const argv[]);
+/* A value that a header can hold. `entry` is the plan's. */
+struct fetched source_fetch(const json_t *entry, const json_t *variables);
+
+/* renewer.c. Another process. On each order it fetches a value, as the sender does at launch. */
+_Noreturn void renewer_run(const struct service *service, const json_t *entries);
+
+/* renewal.c. The sender's side. */
+extern long long renewal_count;
+
+/* Call it before the value is first fetched. */
+void renewal_prepare(struct secret *secret, const json_t *variables);
+/* Asks for one if the secret's file has changed. Returns whether one is awaited. */
+bool renewal_is_awaited(struct secret *secret);
+/* For a value that a server has refused. */
+void renewal_after_refusal(struct secret *secret);
+/* Carries out ORDER_RENEWED. It takes `value`, a file or -1. */
+void renewal_take(const char *name, int value);
+
+/* command.c */
+/* If an argument names a place that a sandbox could have written: which, and the cure. Or NULL. */
+char *command_objection(const char *const argv[]);
 /* What a program of the host's prints. It is killed after `seconds`, or past MAX_SOURCE_BYTES. */
 struct fetched command_fetch(const char *const argv[], unsigned int seconds, const char *cure);
 
 /* swap.c */
 /* False if the headers would grow past their limit. */
 MUST_CHECK bool swap_in_secrets(struct http_head *request, const struct host *destination);
-/* Sets carried[i] if swap_in_secrets would put secrets.items[i] into the request. */
+/* Sets carried[i] to whether swap_in_secrets would put secrets.items[i] into the request. */
 void find_carried_secrets(const struct http_head *request, const struct host *destination,
 			  bool carried[]);
 /* Replaces the text with one that has placeholders for values. */
@@ -74,9 +119,18 @@ void swap_out(char **field);
 /* For a response's head, or its trailers. */
 void swap_out_secrets(struct http_head *response);
 
-/* requests.c */
-/* Tells the monitor of each secret that the request is about to carry. */
-void requests_report(const struct http_head *request, const struct host *destination);
+/* requests.c. Judges the secrets that the exchange's request would carry. */
+/* Whether its body has to be judged too. */
+bool requests_need_body(const struct exchange *exchange);
+/* If it may not go: why, to be freed, and the monitor has been told. `body` may be NULL. */
+char *requests_objection(const struct exchange *exchange, const struct buffer *body);
+void requests_report_sent(const struct exchange *exchange);
+
+/* overrides.c. Each says how a request asks to be taken for another, or returns NULL. */
+const char *override_in_head(const struct http_head *request);
+bool may_have_form(const struct http_head *request);
+/* With no body yet, it says if that could not be judged. */
+const char *override_in_form(const struct http_head *request, const struct buffer *body);
 
 /* trust.c */
 /* Call it before confine. */

@@ -42,6 +42,27 @@ static bool may_go_into(const struct secret *secret, struct place place)
 	return !secret->headers;
 }
 
+/* Its length, if `text` starts with it; else 0. */
+static size_t length_at_start(struct reader text, const char *word)
+{
+	size_t length = word && (uint8_t)*word == *text.next ? strlen(word) : SIZE_MAX;
+
+	return length <= text.left && memcmp(text.next, word, length) == 0 ? length : 0;
+}
+
+/* How much at the start of `text` is to be exchanged for this secret. */
+static size_t match(struct reader text, const struct secret *secret, struct place place)
+{
+	size_t length = length_at_start(text, place.header ? secret->placeholder : secret->value);
+
+	if (place.header)
+		return length > 0 && may_go_into(secret, place) ? length : 0;
+	for (size_t i = 0; i < ARRAY_LEN(secret->former) && secret->former[i]; i++)
+		if (length_at_start(text, secret->former[i]) > length)
+			length = strlen(secret->former[i]);
+	return length < SHORTEST_TO_HIDE ? 0 : length;
+}
+
 /* Copies `text` in one pass, so that what is put in is not searched again. Returns the count. */
 static size_t replace(struct reader text, struct place place, struct buffer *out)
 {
@@ -53,16 +74,13 @@ static size_t replace(struct reader text, struct place place, struct buffer *out
 
 		for (size_t i = 0; i < secrets.count && !taken; i++) {
 			const struct secret *secret = &secrets.items[i];
-			const char *old = in ? secret->placeholder : secret->value;
-			size_t length = (uint8_t)*old == *text.next ? strlen(old) : SIZE_MAX;
 
-			if (length > text.left || memcmp(text.next, old, length) != 0 ||
-			    (in ? !may_go_into(secret, place) : length < SHORTEST_TO_HIDE))
+			taken = match(text, secret, place);
+			if (!taken)
 				continue;
 			buffer_add_text(out, in ? secret->value : secret->placeholder);
 			if (place.carried)
 				place.carried[i] = true;
-			taken = length;
 			count++;
 		}
 		if (!taken)
@@ -144,6 +162,7 @@ bool swap_in_secrets(struct http_head *request, const struct host *destination)
 void find_carried_secrets(const struct http_head *request, const struct host *destination,
 			  bool carried[])
 {
+	memset(carried, 0, secrets.count * sizeof(*carried));
 	FOR_ITEMS (header, request->headers, request->header_count) {
 		struct http_header copy = { header->name, format("%s", header->value) };
 

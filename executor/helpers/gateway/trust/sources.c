@@ -18,7 +18,7 @@
 /* Adds to `set`. Returns NULL, or what is wrong and its cure, to be freed. */
 typedef char *source_reader(const struct service *service, const char *path, json_t *set);
 
-static char *read_file(const struct service *service, const char *path, json_t *set)
+char *certificates_read_file(const struct service *service, const char *path, json_t *set)
 {
 	AUTO_FREE char *pem = host_file_read(service->writable, path, MAX_TRUST_BYTES);
 
@@ -78,7 +78,7 @@ static json_t *read_once(const struct service *service, const char *path, const 
 
 json_t *certificates_in_file(const struct service *service, const char *path, const char *variable)
 {
-	return read_once(service, path, variable, read_file);
+	return read_once(service, path, variable, certificates_read_file);
 }
 
 bool is_systems_directory(const char *path)

@@ -28,7 +28,9 @@ void certificates_add_pem(json_t *set, struct reader pem);
 /* The caller's to free. */
 char *certificates_as_pem(json_t *set);
 
-/* sources.c. These sets are borrowed. */
+/* sources.c. Adds to `set`. Returns NULL, or what is wrong and its cure, to be freed. */
+char *certificates_read_file(const struct service *service, const char *path, json_t *set);
+/* The sets below are borrowed. */
 /* Of the file that `variable` names. NULL, and a warning for each path once, if there are none. */
 json_t *certificates_in_file(const struct service *service, const char *path, const char *variable);
 /* The same for a directory that `openssl rehash` has prepared. */

@@ -111,7 +111,8 @@ def serve_http(connection):
             log("body", len(body), printable(body[:1000]))
         content = page(path, place)
         kind = b"Content-Type: text/html\r\n" if content.startswith(b"<!DOCTYPE html>") else b""
-        head = b"HTTP/1.1 200 OK\r\n%sContent-Length: %d\r\n\r\n" % (kind, len(content))
+        status = b"401 Unauthorized" if "expired" in headers.get("authorization", "") else b"200 OK"
+        head = b"HTTP/1.1 %s\r\n%sContent-Length: %d\r\n\r\n" % (status, kind, len(content))
         connection.sendall(head if method == "HEAD" else head + content)
         if version == "HTTP/1.0" or headers.get("connection") == "close":
             return
