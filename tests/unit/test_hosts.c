@@ -185,7 +185,7 @@ TEST(only_what_may_become_a_request_is_held_back)
 
 static void with_secret(char *value, void (*check)(struct http_head *head))
 {
-	struct secret secret = { "T", "PLACEHOLDER", value, { host("a.test"), 1 }, NULL };
+	struct secret secret = { "T", "PLACEHOLDER", value, .hosts = { host("a.test"), 1 } };
 	struct host kept = *secret.hosts.hosts;
 	struct http_head head = { 0 };
 

@@ -17,7 +17,7 @@ narrowed() {
 # Stdin has lines "STATUS METHOD HOST/PATH [CURL-ARGUMENT]...". Only those with 200 reach a server.
 expect_statuses() {
 	cat >expected
-	run --separate-stderr listed sh -fc 'while read -r status method url rest; do
+	run --separate-stderr listed bash -fc 'while read -r status method url rest; do
 		echo $(curl -sg --path-as-is -o body -w "%{http_code}" -X "$method" $rest \
 			-H "Authorization: token ${TOKEN-$GH_TOKEN}" "https://$url") "$method" "$url" $rest
 	done <expected'
