@@ -14,7 +14,8 @@ load ../e2e/lib/gateway
 	world serve internet 6443 python3 "$ROOT/tests/clients/kube-api.py" "$(world certificate k8s.corp.test)" ~/.kube/token
 	cp "$ROOT/examples/kubectl/cluster.toml" .
 	snugc allow cluster.toml
-	profile program "ro = ['$(realpath "$(command -v kubectl)"):/opt/bin/kubectl']" 'environ.prepend.PATH = ["/opt/bin"]'
+	folder=$(dirname "$(realpath "$(command -v kubectl)")")
+	profile program "ro = ['$folder']" "environ.prepend.PATH = ['$folder']"
 	start_run held -f cluster.toml -p cluster,program
 
 	run snugc exec -- kubectl get pods -o name
