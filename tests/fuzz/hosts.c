@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	static struct host own = { .name = "a.test", .port = PORT_HTTPS };
 	static const struct host other = { .name = "b.test", .port = PORT_HTTPS };
 	static char value[] = "the value";
-	static struct secret secret = { "T", "PLACE", value, { &own, 1 }, NULL };
+	static struct secret secret = { "T", "PLACE", value, .hosts = { &own, 1 } };
 	AUTO_FREE char *text = format("%.*s", (int)size, size ? (const char *)data : "");
 	struct upstream upstream = { 0 };
 	struct http_head head = { 0 };

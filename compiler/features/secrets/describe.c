@@ -99,6 +99,8 @@ void describe_secret(struct report *report, const json_t *secret)
 	report_list(report, SECTION_USES, "It can use, but not read, {}.",
 		    report_text(report, "%s (at %s)", name, report_join(report, hosts, ", ")));
 	report_provides(report, ASSET_TOKENS);
+	if (command || json_object_get(secret, "from_gh"))
+		report_list(report, SECTION_USES, "After a 401, snug fetches {} again.", name);
 	describe_refresh(report, secret, name);
 	describe_authorities(report, secret, name);
 	if (!describe_requests(report, secret))

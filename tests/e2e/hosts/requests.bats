@@ -224,7 +224,7 @@ compile_line() {
 @test "each of these keys has its row and its sentence" {
 	while IFS='|' read -r line row sentence; do
 		compile_line "$line" ../plan.json
-		jq '.services[] | select(.helper == "gateway").config' ../plan.json >"../config.$((++count)).json"
+		jq '.services[] | select(.helper == "gateway").config' ../plan.json >"$(mktemp ../config.XXXX.json)"
 		snugc --dry-run --plan ../plan.json | tr -s ' \n' ' ' | grep -qF "$row" || fail "no row: $row"
 		run snugc --explain --json --plan ../plan.json
 		assert_contains "$sentence"

@@ -62,7 +62,7 @@ void overhearer_run(const struct service *service, const char *resolver)
 {
 	service_enter_network(service);
 	copies = socket(AF_INET, SOCK_RAW | SOCK_CLOEXEC, IPPROTO_UDP);
-	if (keep_only_questions(resolver))
+	if (copies >= 0 && keep_only_questions(resolver))
 		loop_watch(copies, read_copies, NULL);
 	else
 		warning("the record of this run will lack the names that it looks up: %m");

@@ -45,7 +45,7 @@ static bool may_go_into(const struct secret *secret, struct place place)
 /* Its length, if `text` starts with it; else 0. */
 static size_t length_at_start(struct reader text, const char *word)
 {
-	size_t length = word && (uint8_t)*word == *text.next ? strlen(word) : SIZE_MAX;
+	size_t length = (uint8_t)*word == *text.next ? strlen(word) : SIZE_MAX;
 
 	return length <= text.left && memcmp(text.next, word, length) == 0 ? length : 0;
 }
