@@ -17,6 +17,7 @@
 #include "compiler/sign/sign.h"
 #include "executor/lib/host/hostprog.h"
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/util/json.h"
 
 #define MAX_MESSAGES ((size_t)1 << 20)
 
@@ -69,6 +70,17 @@ static json_t *compile_alone(const char *scratch, const char *target, const char
 	return c.plan;
 }
 
+/* Usually pasta comes up beside the command, and a trial's would end too soon to tell. */
+static void wait_for_pasta(json_t *plan)
+{
+	json_t *service;
+
+	FOR_EACH (service, member(plan, "services"))
+		if (text_is(service, "helper", "pasta") && !member(service, "config"))
+			json_object_set_new(service, "config",
+					    json_pack("{sb}", "before_command", true));
+}
+
 _Noreturn static void become_sandbox(const char *scratch, const char *lines, const char *script,
 				     int messages)
 {
@@ -83,6 +95,7 @@ _Noreturn static void become_sandbox(const char *scratch, const char *lines, con
 		die("cannot prepare a trial: %m");
 	plan = lines ? compile_alone(scratch, target, lines)
 		     : compile(&(struct request){ .directory = target, .quiet = true });
+	wait_for_pasta(plan);
 	plan_sign(plan, NULL);
 	plan_run(plan, NULL, command);
 }

@@ -69,6 +69,7 @@ struct helper {
 	json_t *reply; /* NULL until it is ready */
 	pid_t pid;     /* 0 unless it is running */
 	int control;   /* -1 if it was never started */
+	bool ends_run; /* it has exited with EXIT_ENDS_RUN */
 };
 
 struct run {

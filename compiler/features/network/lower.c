@@ -28,13 +28,6 @@ static void lower_egress(struct compiler *c, json_t *from)
 		json_object_set_new(service, "config", json_pack("{sO}", "mtu", mtu->value));
 	plan_add(c, "services", service,
 		 from_union(from, from_union(dns ? dns->from : NULL, mtu ? mtu->from : NULL)));
-	/* Where /proc cannot be mounted afresh, /proc/sys is read-only too. */
-	if (!settings(c, "proc"))
-		plan_add(c, "sysctls",
-			 json_pack("{ss ss ss}", "name", "net/ipv4/tcp_wmem", "value",
-				   "4096 16384 524288", "note",
-				   "with more in flight, uploads overrun pasta and stall"),
-			 from);
 }
 
 static void lower_host_network(struct compiler *c, json_t *network)

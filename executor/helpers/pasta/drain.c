@@ -8,7 +8,7 @@
 #include "executor/lib/net/drain.h"
 #include "executor/lib/net/loop.h"
 
-enum { STEP_MS = 2 };
+enum { STEP_MS = 2, FIRST_PACKETS_MS = 100 };
 
 #define MAX_TABLE_BYTES ((size_t)16 << 20)
 
@@ -67,7 +67,15 @@ static size_t unsent_in(const struct family *family)
 	return total;
 }
 
-void drain(const struct service *service)
+/* A datagram that has waited for pasta leaves no trace in the tables. */
+static void let_first_packets_go(long long ready)
+{
+	while (loop_now() < ready + FIRST_PACKETS_MS && gateway_was_sought() &&
+	       !drain_is_interrupted(SERVICE_CONTROL_FD))
+		poll(NULL, 0, STEP_MS);
+}
+
+void drain(const struct service *service, long long ready)
 {
 	long long start = loop_now(), moved = start;
 	size_t unsent, before = 0;
@@ -75,6 +83,7 @@ void drain(const struct service *service)
 	for (size_t i = 0; i < service->socket_count; i++)
 		loop_close(service->sockets[i]);
 	drain_catch_signals();
+	let_first_packets_go(ready);
 	while ((unsent = unsent_in(&families[0]) + unsent_in(&families[1])) > 0) {
 		if (unsent != before)
 			moved = loop_now();

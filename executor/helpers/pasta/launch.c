@@ -13,6 +13,7 @@
 #include "executor/lib/net/loop.h"
 
 #define START_TIMEOUT_MS 20000
+#define ANSWER_TIMEOUT_MS 3000 /* the kernel's usual patience with a gateway */
 #define MAX_ARGUMENTS 64
 
 /* Every pasta since March 2023 knows these. Each word of the first three lines closes a way in. */
@@ -21,19 +22,20 @@
 	"--tcp-ns none --udp-ns none "                                                             \
 	"--no-map-gw "                                                                             \
 	"--foreground --quiet --no-netns-quit "                                                    \
-	"--config-net --no-dhcp --no-dhcpv6 --no-ra --ns-ifname " TAP_NAME " "                     \
-	"--mac-addr 02:00:00:00:00:01 --address 198.19.255.2 --netmask 24 --gateway " GATEWAY_IPV4
+	"--no-dhcp --no-dhcpv6 --no-ra --ns-ifname " TAP_NAME " "                                  \
+	"--mac-addr 02:00:00:00:00:01 --address " ADDRESS_IPV4                                     \
+	" --netmask 24 --gateway " GATEWAY_IPV4
 /*
  * The AppArmor profile of Debian 12's pasta forbids looking into another process, so the namespaces
  * go in as descriptors. A recent pasta closes all but the standard three.
  */
 #define STREAM_OPTIONS "--userns /proc/self/fd/0 --netns /proc/self/fd/1 --pid /proc/self/fd/2"
-#define DUAL_STACK_OPTIONS "--address fd00:5e::2 --gateway " GATEWAY_IPV6
+#define DUAL_STACK_OPTIONS "--address " ADDRESS_IPV6 " --gateway " GATEWAY_IPV6
 /* pasta wants an interface to imitate. With lo it starts offline, and works once routed. */
 #define IPV4_OPTIONS "--ipv4-only --interface lo"
 
 static struct {
-	pid_t init;
+	int user, net; /* the sandbox's namespaces */
 	bool ipv6;
 	int mtu;
 } wanted;
@@ -42,9 +44,9 @@ static pid_t pasta;
 static int error_pipe, ending, lifeline[2];
 static char last_words[512];
 
-static int open_namespace(const char *kind)
+static int open_namespace(pid_t init, const char *kind)
 {
-	AUTO_FREE char *path = format("/proc/%d/ns/%s", wanted.init, kind);
+	AUTO_FREE char *path = format("/proc/%d/ns/%s", init, kind);
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0)
@@ -84,7 +86,6 @@ static void start(void)
 	AUTO_FREE char *words = format(
 		"pasta " COMMON_OPTIONS " " STREAM_OPTIONS " %s --mtu %d --runas %u:%u",
 		wanted.ipv6 ? DUAL_STACK_OPTIONS : IPV4_OPTIONS, wanted.mtu, geteuid(), getegid());
-	AUTO_CLOSE int user = open_namespace("user"), net = open_namespace("net");
 	const char *argv[MAX_ARGUMENTS + 1] = { 0 };
 	char *rest = words;
 	int errors[2];
@@ -94,10 +95,9 @@ static void start(void)
 	if (pipe2(errors, O_CLOEXEC | O_NONBLOCK) < 0)
 		die("cannot make a pipe: %m; check `ulimit -n`");
 	pasta = host_program_start_after(prepare_child, argv,
-					 (const int[]){ user, net, errors[1] });
+					 (const int[]){ wanted.user, wanted.net, errors[1] });
 	if (pasta < 0)
-		die("the internet is reached through pasta, which is not on PATH; install the "
-		    "package passt, or use allow_hosts, which needs none");
+		die("cannot start pasta: %m; run `snugc doctor`");
 	tie_to_helper();
 	ending = (int)syscall(SYS_pidfd_open, pasta, 0);
 	if (ending < 0)
@@ -107,14 +107,20 @@ static void start(void)
 	error_pipe = errors[0];
 }
 
-void pasta_start(const struct service *service, bool ipv6, int mtu)
+void pasta_prepare(const struct service *service, bool ipv6, int mtu)
 {
-	wanted.init = service->pid;
+	AUTO_FREE char *program = host_program_find("pasta");
+
+	if (!program)
+		die("the internet is reached through pasta, which is not on PATH; install the "
+		    "package passt, or use allow_hosts, which needs none");
+	wanted.user = open_namespace(service->pid, "user");
+	wanted.net = open_namespace(service->pid, "net");
 	wanted.ipv6 = ipv6;
 	wanted.mtu = mtu;
 	if (pipe2(lifeline, O_CLOEXEC) < 0)
 		die("cannot make a pipe: %m; check `ulimit -n`");
-	start();
+	gateway_allow(START_TIMEOUT_MS + ANSWER_TIMEOUT_MS);
 }
 
 /* pasta talks even when all is well, so what it says is kept for when it is not. */
@@ -170,40 +176,57 @@ static bool has_written_pid(void)
 	return strstr(lines, line);
 }
 
-static bool becomes_ready(void)
+enum outcome { SERVES, HAS_FAILED, IS_NOT_NEEDED };
+
+static enum outcome await_outcome(long long deadline)
 {
-	struct pollfd events[] = { { .fd = ending, .events = POLLIN },
-				   { .fd = error_pipe, .events = POLLIN } };
-	long long deadline = loop_now() + START_TIMEOUT_MS;
+	enum { ENDING, WORDS, RUN };
+	struct pollfd events[] = { [ENDING] = { .fd = ending, .events = POLLIN },
+				   [WORDS] = { .fd = error_pipe, .events = POLLIN },
+				   [RUN] = { .fd = SERVICE_CONTROL_FD, .events = POLLIN } };
 
 	while (!has_written_pid()) {
-		if (loop_now() >= deadline ||
-		    poll(events, ARRAY_LEN(events), START_TIMEOUT_MS) <= 0)
+		long long left = deadline - loop_now();
+
+		if (left <= 0 || poll(events, ARRAY_LEN(events), (int)left) <= 0)
 			die("pasta is not ready after %d s; run `snugc doctor`",
 			    START_TIMEOUT_MS / 1000);
-		if (events[0].revents || events[1].revents & POLLHUP)
-			return false;
+		if (events[ENDING].revents || events[WORDS].revents & POLLHUP)
+			return HAS_FAILED;
+		if (events[RUN].revents && !gateway_was_sought())
+			return IS_NOT_NEEDED;
+		if (events[RUN].revents)
+			events[RUN].fd = -1;
 		read_words();
 	}
-	return true;
+	return SERVES;
 }
 
-bool pasta_await(void)
+bool pasta_start(void)
 {
-	while (!becomes_ready()) {
+	long long began = loop_now();
+	enum outcome outcome;
+
+	start();
+	while ((outcome = await_outcome(began + START_TIMEOUT_MS)) == HAS_FAILED) {
 		if (!wanted.ipv6)
 			die("pasta did not start (%s); run `snugc doctor`", last_line());
-		/* An old pasta refuses a host whose only routes are of a kind that it cannot read.
-		 */
+		/* An old pasta refuses a host whose only routes are of a kind unknown to it. */
 		pasta_stop();
 		close(error_pipe);
 		close(ending);
 		wanted.ipv6 = false;
+		addresses_keep_to_ipv4();
+		gateway_allow(START_TIMEOUT_MS + ANSWER_TIMEOUT_MS);
 		start();
 	}
+	if (outcome == IS_NOT_NEEDED)
+		return false;
+	/* pasta may have found no use for a family. A client should then soon try the other. */
+	gateway_allow(loop_now() - began + ANSWER_TIMEOUT_MS);
 	loop_watch(error_pipe, keep_last_words, NULL);
 	loop_watch(ending, notice_end, NULL);
-	return wanted.ipv6;
+	return true;
 }
 
 void pasta_stop(void)

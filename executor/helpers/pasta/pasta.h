@@ -9,8 +9,14 @@
 #include "executor/lib/service/service.h"
 
 #define TAP_NAME "snug0"
+#define ADDRESS_IPV4 "198.19.255.2"
+#define ADDRESS_IPV6 "fd00:5e::2"
 #define GATEWAY_IPV4 "198.19.255.1"
 #define GATEWAY_IPV6 "fd00:5e::1"
+
+struct families {
+	bool ipv4, ipv6;
+};
 
 /* routes.c: what the kernel's routing messages say about the host. */
 struct prefix {
@@ -27,34 +33,48 @@ enum route_news { ROUTE_OTHER, ROUTE_OWN, ROUTE_DEFAULT };
 enum route_news route_read(const struct nlmsghdr *message, struct prefix *prefix);
 
 /* tap.c */
-/* Makes TAP_NAME in the sandbox's network, for pasta to attach to. */
-void tap_make(const struct service *service);
+/*
+ * Makes TAP_NAME in the sandbox's network, for pasta to attach to. Returns whether packets can wait
+ * there for it, which takes Linux 5.16 and a /proc/sys that can be written.
+ */
+bool tap_make(const struct service *service);
+uint32_t tap_index(void);
+/* netlink_ask, in the sandbox's network. */
+bool tap_ask(const union netlink_request *request, mnl_cb_t handle, void *data);
 /* Adds a local route on the tap, which must be up. False sets errno. */
 bool tap_turn_back(const struct prefix *prefix);
 /* Drops what is addressed to 224.0.0.0 or above, and what comes from "::". */
 void tap_filter(void);
-/* Changes the default routes that pasta has made, so that uploads do not stall. */
-void tap_shorten_retransmission(void);
+
+/* addresses.c */
+void addresses_give(struct families wanted, int mtu);
+void addresses_keep_to_ipv4(void);
+/* How long a packet waits for the gateway's answer, before its sender is told that there is none.
+ */
+void gateway_allow(long long milliseconds);
+/* Whether the sandbox has sent any packet that way. */
+bool gateway_was_sought(void);
 
 /* seal.c: keeps every address of the host inside the sandbox, where nothing answers for it. */
-/* Starts to note changes to the host's addresses. Returns whether the host has a default route for
- * IPv6. */
-bool seal_survey(void);
+/* Starts to note changes to the host's addresses. Returns the families that the sandbox can use. */
+struct families seal_survey(void);
 /* Seals the tap, and from then on, in the event loop, each address that the host gains. */
 void seal_apply(bool ipv6);
 
 /* launch.c: the pasta process. */
-void pasta_start(const struct service *service, bool ipv6, int mtu);
+/* Refuses the launch if there is no pasta. */
+void pasta_prepare(const struct service *service, bool ipv6, int mtu);
 /*
- * Waits until it has set the tap up, and returns whether with IPv6. If it ends later, so does this
- * helper, with a message.
+ * Starts it, and waits until it serves the tap. Returns false if the run ends first, and has sent
+ * nothing. If pasta ends later, so does this helper, with a message.
  */
-bool pasta_await(void);
+bool pasta_start(void);
 void pasta_stop(void);
 
 /* drain.c: what the command sent just before it ended should still arrive. */
 void drain_prepare(const struct service *service);
-void drain(const struct service *service);
+/* `ready` is when pasta began to serve. */
+void drain(const struct service *service, long long ready);
 
 /* resolvconf.c */
 #define RESOLV_CONF "/etc/resolv.conf"

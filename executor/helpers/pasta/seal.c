@@ -21,7 +21,8 @@ static const struct prefix always_sealed[] = {
 /* clang-format on */
 
 static struct mnl_socket *host_routes, *host_changes;
-static bool tap_is_up, tap_has_ipv6, host_has_ipv6_route;
+static bool tap_is_up, tap_has_ipv6;
+static struct families routed; /* those in which the host has a default route */
 
 /* Failure ends this helper, and pasta with it. */
 static void seal(const struct prefix *prefix)
@@ -43,8 +44,8 @@ static int take_news(const struct nlmsghdr *message, void *unused)
 	(void)unused;
 	if (news == ROUTE_OWN)
 		seal(&prefix);
-	else if (news == ROUTE_DEFAULT && prefix.family == AF_INET6)
-		host_has_ipv6_route = true;
+	routed.ipv4 |= news == ROUTE_DEFAULT && prefix.family == AF_INET;
+	routed.ipv6 |= news == ROUTE_DEFAULT && prefix.family == AF_INET6;
 	return MNL_CB_OK;
 }
 
@@ -77,14 +78,15 @@ static void follow_host(void *unused)
 		read_host_routes();
 }
 
-bool seal_survey(void)
+struct families seal_survey(void)
 {
 	host_changes = netlink_open(RTMGRP_IPV4_ROUTE | RTMGRP_IPV6_ROUTE | RTMGRP_IPV6_IFADDR);
 	host_routes = netlink_open(0);
 	if (!host_changes || !host_routes)
 		die("cannot open a routing socket: %m; run `snugc doctor`");
 	read_host_routes();
-	return host_has_ipv6_route;
+	/* A host that is offline gives IPv4, which works once it is not. */
+	return (struct families){ routed.ipv4 || !routed.ipv6, routed.ipv6 };
 }
 
 void seal_apply(bool ipv6)

@@ -15,7 +15,6 @@
 #include "executor/lib/host/hostprog.h"
 
 #define CREATE (NLM_F_CREATE | NLM_F_APPEND)
-#define RETRANSMIT_AFTER_MS 2
 
 static struct mnl_socket *netlink;
 static int tap;
@@ -31,14 +30,30 @@ static void make_persistent_tap(void)
 		    "cure, or use allow_hosts, which does without");
 }
 
+static bool switch_off(const char *setting)
+{
+	AUTO_CLOSE int fd = open(setting, O_WRONLY | O_CLOEXEC);
+
+	return fd >= 0 && write_all(fd, "0", 1);
+}
+
+/* Until pasta comes, the tap has no carrier. The kernel may notice that late, and drop what waits.
+ */
+static bool keep_packets_without_carrier(void)
+{
+	return switch_off("/proc/sys/net/ipv4/conf/" TAP_NAME "/arp_evict_nocarrier") &&
+	       switch_off("/proc/sys/net/ipv6/conf/" TAP_NAME "/ndisc_evict_nocarrier");
+}
+
 /*
  * A child does the work, so that this process stays in the host's network. Using the child's socket
  * takes no capability: whoever made a user namespace has them all over it, from outside.
  */
-void tap_make(const struct service *service)
+bool tap_make(const struct service *service)
 {
 	struct ifreq request = { .ifr_name = TAP_NAME };
 	int ends[2], fd;
+	bool keeps_packets;
 	pid_t child;
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0 || (child = fork()) < 0)
@@ -49,17 +64,28 @@ void tap_make(const struct service *service)
 		netlink = netlink_open(0);
 		if (!netlink || !send_fd(ends[1], mnl_socket_get_fd(netlink)))
 			die("cannot open a routing socket: %m; run `snugc doctor`");
-		_exit(0);
+		_exit(keep_packets_without_carrier() ? 0 : 1);
 	}
 	close(ends[1]);
 	if (!receive_fd(ends[0], &fd))
 		_exit(host_program_wait(child));
-	host_program_wait(child);
+	keeps_packets = host_program_wait(child) == 0;
 	close(ends[0]);
 	netlink = mnl_socket_fdopen(fd);
 	if (!netlink || ioctl(fd, SIOCGIFINDEX, &request) < 0)
 		die("cannot find " TAP_NAME " in the sandbox: %m; run `snugc doctor`");
 	tap = request.ifr_ifindex;
+	return keeps_packets;
+}
+
+uint32_t tap_index(void)
+{
+	return (uint32_t)tap;
+}
+
+bool tap_ask(const union netlink_request *request, mnl_cb_t handle, void *data)
+{
+	return netlink_ask(netlink, request, handle, data);
 }
 
 /* Asks for a change to the sandbox's network. Returns whether it holds. */
@@ -84,40 +110,6 @@ bool tap_turn_back(const struct prefix *prefix)
 	/* Ahead of the kernel's own IPv6 routes on the tap, and behind those on lo. */
 	mnl_attr_put_u32(&request.header, RTA_PRIORITY, 1);
 	return change(&request);
-}
-
-/*
- * pasta drops what the host's socket has no room for, and says nothing. At the usual 200 ms before
- * sending again, a fast upload would do little but wait. Reno, which every kernel has, does not
- * pace what only crosses to another process.
- */
-static void tune_default_route(uint8_t family, const char *gateway)
-{
-	union netlink_request request = { 0 };
-	struct rtmsg *route = netlink_begin(&request, RTM_NEWROUTE, NLM_F_REPLACE, sizeof(*route));
-	struct nlattr *metrics;
-	uint8_t address[16];
-
-	*route = (struct rtmsg){ .rtm_family = family,
-				 .rtm_table = RT_TABLE_MAIN,
-				 .rtm_protocol = RTPROT_STATIC,
-				 .rtm_type = RTN_UNICAST };
-	inet_pton(family, gateway, address);
-	mnl_attr_put(&request.header, RTA_GATEWAY, family == AF_INET ? 4 : 16, address);
-	mnl_attr_put_u32(&request.header, RTA_OIF, (uint32_t)tap);
-	metrics = mnl_attr_nest_start(&request.header, RTA_METRICS);
-	mnl_attr_put_u32(&request.header, RTAX_LOCK, 1 << RTAX_RTO_MIN);
-	mnl_attr_put_u32(&request.header, RTAX_RTO_MIN, RETRANSMIT_AFTER_MS);
-	mnl_attr_put_strz(&request.header, RTAX_CC_ALGO, "reno");
-	mnl_attr_nest_end(&request.header, metrics);
-	/* This fails for a family to which pasta has given no route. */
-	change(&request);
-}
-
-void tap_shorten_retransmission(void)
-{
-	tune_default_route(AF_INET, GATEWAY_IPV4);
-	tune_default_route(AF_INET6, GATEWAY_IPV6);
 }
 
 static bool add_filter_hook(void)

@@ -18,6 +18,8 @@
 
 #define SNUG_VERSION "0.1.0"
 
+/* Of a helper that has let the launch go on, and then cannot give what the plan promises. */
+enum { EXIT_ENDS_RUN = 123 };
 enum { EXIT_TIME_LIMIT = 124, EXIT_REFUSED, EXIT_NOT_EXECUTABLE, EXIT_NOT_FOUND };
 
 /* fail.c. A message is one line on stderr, with all but printable ASCII escaped; %m works. */

@@ -151,7 +151,9 @@ void service_ended(struct helper *helper, int wait_status)
 	helper->pid = 0;
 	/* A child of the helper may hold the other end, and init must not wait for a reply. */
 	shutdown(helper->control, SHUT_RD);
-	if (exit_code(wait_status) != 0 && exit_code(wait_status) != EXIT_REFUSED)
+	helper->ends_run = exit_code(wait_status) == EXIT_ENDS_RUN;
+	if (exit_code(wait_status) != 0 && exit_code(wait_status) != EXIT_REFUSED &&
+	    !helper->ends_run)
 		warning("the service %s died with status %d, and the sandbox is without it; run "
 			"`snugc doctor`, and start again",
 			helper->service.name, exit_code(wait_status));

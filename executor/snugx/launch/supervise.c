@@ -39,9 +39,12 @@ static bool collect(struct run *run, int *init_status, struct rusage *usage)
 			*init_status = status;
 			return true;
 		}
-		FOR_EACH_HELPER (helper, run)
+		FOR_EACH_HELPER (helper, run) {
 			if (pid == helper->pid)
 				service_ended(helper, status);
+			if (helper->ends_run)
+				kill(run->init, SIGKILL);
+		}
 	}
 	return false;
 }
@@ -95,5 +98,8 @@ struct ending supervise(struct run *run)
 		else if (message > SIGNAL)
 			ending.signal = message - SIGNAL;
 	services_conclude(run, &ending);
+	FOR_EACH_HELPER (helper, run)
+		if (helper->ends_run)
+			ending = (struct ending){ .status = EXIT_REFUSED };
 	return ending;
 }

@@ -67,6 +67,8 @@ void filter_compile(const struct box *box)
 	json_t *rule, *call;
 
 	check(seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS), "ABIs");
+	/* The kernel tries the filter on every call as it loads it, which is quicker on a tree. */
+	check(seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, 2), "a tree");
 	for (size_t i = 0; i < ARRAY_LEN(other_abis); i++)
 		if (other_abis[i].native == seccomp_arch_native())
 			check(seccomp_arch_add(filter, other_abis[i].other), "ABIs");

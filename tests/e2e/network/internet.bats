@@ -366,7 +366,7 @@ print(digest.hexdigest(), " -")'
 	assert_equal "$(<got)" "hello from 203.0.113.10 80"
 }
 
-@test "without a working pasta the command never starts, and the project's pasta is never run" {
+@test "without a working pasta the run is refused, and the project's pasta is never run" {
 	snugc -p @net -o plan.json .
 	mkdir bin "$HOME/bin"
 	printf '#!/bin/sh\n: >"%s/ran"\necho "no such option" >&2\nexit 1\n' "$TEST_DIR" >bin/pasta
@@ -376,12 +376,31 @@ print(digest.hexdigest(), " -")'
 	assert_status 125
 	assert_contains "install the package passt"
 	refute test -e "$TEST_DIR/ran"
+	refute test -e started
 
 	cp bin/pasta "$HOME/bin"
-	run world host env PATH="$HOME/bin" "$BUILD/bin/snugx" plan.json -- touch started
-	assert_status 125
-	assert_contains "pasta did not start (no such option)"
-	refute test -e started
+	for script in 'sleep 99' 'echo lost >/dev/udp/203.0.113.10/7000'; do
+		run world host env PATH="$HOME/bin" "$BUILD/bin/snugx" plan.json -- bash -c "$script"
+		assert_status 125
+		assert_contains "pasta did not start (no such option)"
+	done
+}
+
+@test "the command starts before pasta has, and its first packets wait, sealed" {
+	world mock internet http:80 udp:7000
+	world mock host tcp:7000
+	mkdir "$HOME/bin"
+	printf '#!/bin/sh\nuntil rm %q/sent; do sleep 0.2; done 2>/dev/null\nexec %q "$@"\n' \
+		"$PWD" "$(command -v pasta)" >"$HOME/bin/pasta"
+	chmod +x "$HOME/bin/pasta"
+	PATH=$HOME/bin:$PATH
+
+	run net sh -c 'curl -s 192.0.2.2:7000 & curl -sS4 example.test & (sleep 0.3; touch sent) & curl -sS6 example.test; wait'
+	assert_contains 'hello from 203.0.113.10 80' 'hello from 2001:db8:2::10 80'
+	assert_equal "$(<"$WORLD/host.log")" ""
+	net bash -c 'echo last >/dev/udp/203.0.113.10/7000; touch sent'
+	wait_until grep -q 'udp 203.0.113.10 7000 last' "$WORLD/internet.log"
+	net true
 }
 
 @test "without /dev/net/tun the command never starts" {
