@@ -1,8 +1,10 @@
 /* `ro_installed`: the public files of a tool, for the hosts that have that tool. */
+#include <fnmatch.h>
 #include <glob.h>
 #include <string.h>
 
 #include "compiler/lower/grants.h"
+#include "executor/lib/util/json.h"
 
 static bool is_plainly_readable(const struct grant *grant)
 {
@@ -37,23 +39,45 @@ static void grant_installed(struct compiler *c, const struct setting *s, const c
 					      .weak = true });
 }
 
-static void grant_matches(struct compiler *c, const struct setting *s, const char *pattern)
+/* Most patterns are for names in /etc, which `listings` lets them read just once. */
+static json_t *candidates(const char *pattern, json_t *listings)
 {
+	const char *name = strrchr(pattern, '/') + 1;
+	AUTO_FREE char *wider = format("%.*s%s", (int)(name - pattern), pattern,
+				       strchr(name, '*') && *name != '.' ? "*" : name);
+	json_t *paths = member(listings, wider);
 	glob_t matches;
 
-	if (glob(pattern, 0, NULL, &matches) == 0)
-		for (size_t i = 0; i < matches.gl_pathc; i++)
-			grant_installed(c, s, matches.gl_pathv[i]);
+	if (paths)
+		return paths;
+	paths = json_array();
+	if (glob(wider, 0, NULL, &matches) == 0)
+		FOR_ITEMS (path, matches.gl_pathv, matches.gl_pathc)
+			append(paths, json_string_nocheck(*path));
 	globfree(&matches);
+	json_object_set_new(listings, wider, paths);
+	return paths;
+}
+
+static void grant_matches(struct compiler *c, const struct setting *s, json_t *listings)
+{
+	const char *pattern = json_string_value(s->value);
+	json_t *paths = candidates(pattern, listings), *path;
+
+	FOR_EACH (path, paths)
+		if (fnmatch(pattern, json_string_value(path), FNM_PATHNAME) == 0)
+			grant_installed(c, s, json_string_value(path));
 }
 
 void lower_installed(struct compiler *c)
 {
+	json_auto_t *listings = json_object();
+
 	FOR_SETTINGS (s, c, "ro_installed") {
 		const char *pattern = json_string_value(s->value);
 
 		if (!c->request.portable)
-			grant_matches(c, s, pattern);
+			grant_matches(c, s, listings);
 		else if (!strchr(pattern, '*'))
 			grant_installed(c, s, pattern);
 	}

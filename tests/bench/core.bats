@@ -18,11 +18,15 @@ mount_points() {
 }
 
 @test "a saved plan" {
-	compare 'snugx, a saved plan' 0.80 300 snugx "$PLAN" -- /bin/true ::: "${BWRAP[@]}" /bin/true
+	compare 'snugx, against the same mounts' 0.80 300 snugx "$PLAN" -- /bin/true ::: "${BWRAP[@]}" /bin/true
+	bubblewrap_plain "$PLAN"
+	compare 'snugx, against plain bubblewrap' 0.80 300 snugx "$PLAN" -- /bin/true ::: "${BWRAP[@]}" /bin/true
 }
 
 @test "compile and run" {
-	compare 'snug, compile and run' 1.25 300 snug . -- /bin/true ::: "${BWRAP[@]}" /bin/true
+	compare 'snug, against the same mounts' 1.05 300 snug . -- /bin/true ::: "${BWRAP[@]}" /bin/true
+	bubblewrap_plain "$PLAN"
+	compare 'snug, against plain bubblewrap' 1.05 300 snug . -- /bin/true ::: "${BWRAP[@]}" /bin/true
 }
 
 @test "a long writable list" {

@@ -5,9 +5,9 @@ load ../e2e/lib/gateway
 
 @test "start-up with an allow list" {
 	snugc -o default.json .
-	bubblewrap_like default.json
+	bubblewrap_plain default.json
 	snugc -p @github -o plan.json .
-	compare 'snugx, an allow list' 1.5 300 snugx plan.json -- /bin/true ::: "${BWRAP[@]}" /bin/true
+	compare 'snugx, an allow list' 1.25 300 snugx plan.json -- /bin/true ::: "${BWRAP[@]}" /bin/true
 }
 
 @test "throughput with an allow list" {

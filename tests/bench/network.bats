@@ -36,11 +36,11 @@ measure() {
 
 	snugc -o "$TEST_DIR/default.json" .
 	snugc -p @net -o "$TEST_DIR/net.json" .
-	bubblewrap_like "$TEST_DIR/default.json"
-	medians=$(world host "$BUILD/tests/bench/interleave" 60 \
+	bubblewrap_plain "$TEST_DIR/default.json"
+	medians=$(world host "$BUILD/tests/bench/interleave" 300 \
 		snugx "$TEST_DIR/net.json" -- /bin/true ::: "${BWRAP[@]}" /bin/true)
 	read -r ours theirs _ <<<"$medians"
-	ratio 'snugx with @net' 8 "$ours" "$theirs" ms '60 rounds'
+	ratio 'snugx with @net' 1.5 "$ours" "$theirs" ms '300 rounds'
 }
 
 @test "traffic through @net" {
