@@ -17,15 +17,6 @@ static const struct version *old_version(const struct review *review, const stru
 	return review->stage->orphaned ? &c->base.version : &c->host;
 }
 
-static const char *status_name(const struct version *old, const struct change *c)
-{
-	if (!old->mode)
-		return "added";
-	if (!c->staged.mode)
-		return "deleted";
-	return (old->mode ^ c->staged.mode) & S_IFMT ? "replaced" : "modified";
-}
-
 static json_t *version_json(const struct version *version)
 {
 	AUTO_FREE char *mode = format("%03o", version->mode & 0777);
@@ -40,7 +31,7 @@ static json_t *change_json(const struct review *review, const struct change *c, 
 	const struct version *old = old_version(review, c);
 
 	return json_pack("{so ss so so sb sb so* so* ss*}", "path", output_string(shown), "status",
-			 status_name(old, c), "host", version_json(old), "staged",
+			 change_status(old, c), "host", version_json(old), "staged",
 			 version_json(&c->staged), "held", c->held, "conflict", c->conflict,
 			 "merged", c->merged ? json_true() : NULL, "renamed_from",
 			 source ? output_string(source) : NULL, "unreadable", c->trouble);
@@ -92,7 +83,7 @@ static void print_change(const struct review *review, const struct change *c, co
 	const struct version *old = old_version(review, c);
 	enum style style = !old->mode ? STYLE_GREEN : !c->staged.mode ? STYLE_RED : STYLE_YELLOW;
 
-	printf("%s%-9s%s", output_style(style), status_name(old, c), output_style(STYLE_PLAIN));
+	printf("%s%-9s%s", output_style(style), change_status(old, c), output_style(STYLE_PLAIN));
 	output_text(STYLE_PLAIN, shown);
 	if (S_ISDIR(c->staged.mode ? c->staged.mode : old->mode))
 		putchar('/');

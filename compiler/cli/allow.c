@@ -1,7 +1,5 @@
 /* `snugc allow FILE`: the user has read this profile file, as it is now. */
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "compiler/cli/cli.h"
 #include "compiler/profile/load.h"
@@ -13,10 +11,8 @@
 
 static bool is_preferences(struct compiler *c, const char *file)
 {
-	AUTO_FREE char *preferences = realpath(on_host(c, "{config}/config.toml"), NULL);
-	AUTO_FREE char *real = realpath(file, NULL);
-
-	return preferences && real && strcmp(preferences, real) == 0;
+	return is_same_file(on_host(c, PREFERENCES), file) ||
+	       is_same_file(SYSTEM_PREFERENCES, file);
 }
 
 /* Like config.toml, a set-up is no plain profile file, and each run checks it. */

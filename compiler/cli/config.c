@@ -10,7 +10,8 @@
 static const struct {
 	const char *name, *label, *template;
 } places[] = {
-	{ "config", "preferences", "{config}/config.toml" },
+	{ "config", "preferences", PREFERENCES },
+	{ "system_config", "beneath them", SYSTEM_PREFERENCES },
 	{ "profiles", "your profiles", "{config}/profiles.d" },
 	{ "projects", "set-ups", PROJECTS },
 	{ "system_profiles", "shared profiles", "/etc/snug/profiles.d" },
@@ -35,7 +36,7 @@ static void print_text(struct compiler *c)
 	json_dumpf(c->defaults, stdout, 0);
 	putchar('\n');
 	print_size(c->tmpfs_size);
-	putchar('\n');
+	printf("record_days = %" JSON_INTEGER_FORMAT "\n\n", c->record_days);
 	for (size_t i = 0; i < ARRAY_LEN(places); i++) {
 		const char *path = on_host(c, places[i].template);
 
@@ -52,8 +53,8 @@ static void print_json(struct compiler *c)
 	for (size_t i = 0; i < ARRAY_LEN(places); i++)
 		json_object_set_new(paths, places[i].name,
 				    output_string(on_host(c, places[i].template)));
-	output_json(json_pack("{sO sI so}", "defaults", c->defaults, "tmpfs_size", c->tmpfs_size,
-			      "paths", paths));
+	output_json(json_pack("{sO sI sI so}", "defaults", c->defaults, "tmpfs_size", c->tmpfs_size,
+			      "record_days", c->record_days, "paths", paths));
 }
 
 int verb_config(int argc, char **argv)

@@ -77,7 +77,7 @@ _Noreturn static void run_traced(json_t *plan, const char *start, char **command
 	if (prctl(PR_SET_PDEATHSIG, SIGTERM) < 0 || dup2(trace, TRACE_FD) < 0 ||
 	    fcntl(TRACE_FD, F_SETFD, 0) < 0 || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
 		die("cannot prepare the traced run: %m");
-	plan_run_in(plan, NULL, start, argv);
+	plan_run_for("learn", plan, start, argv);
 }
 
 /* Takes the descriptor. Returns NULL if strace never started. */

@@ -23,6 +23,7 @@ const struct verb verbs[] = {
 	{ "ps", verb_ps, "[-a] [--json]", "list the running sandboxes, or with -a the ended ones too" },
 	{ "exec", verb_exec, "[RUN] [--cwd DIR] [--timeout TIME] [--status-fd N] [-- COMMAND...]", "run a command, or a shell, in a running sandbox" },
 	{ "stop", verb_stop, "[RUN]", "end a running sandbox" },
+	{ "inspect", verb_inspect, "[RUN] [--json] [--follow]", "show what a run did; by default this project's latest" },
 
 	{ "changes", verb_changes, "[list|diff|apply|discard|undo|recover] [--all] [--name NAME] [-C DIR] [PATH...]",
 	  "review what runs under @target-review wrote, and apply or drop it" },

@@ -42,21 +42,10 @@ static void add_project(struct total *total, const struct project *project)
 			total->kept += project->parts[kind].bytes;
 }
 
-static char *size_text(json_int_t bytes)
-{
-	static const char *const units[] = { "KiB", "MiB", "GiB", "TiB" };
-	double size = (double)bytes / 1024;
-	size_t unit = 0;
-
-	for (; size >= 1024 && unit + 1 < ARRAY_LEN(units); unit++)
-		size /= 1024;
-	return format("%.1f %s", size, units[unit]);
-}
-
 static void print_part(const struct project *project, enum part_kind kind, bool dry_run)
 {
 	const struct part *part = &project->parts[kind];
-	AUTO_FREE char *size = size_text(part->bytes);
+	AUTO_FREE char *size = output_size(part->bytes);
 
 	printf("  %10s  %s", size, kinds[kind].words);
 	if (kind == PART_SET_UP) {
@@ -98,8 +87,8 @@ void projects_print(const struct projects *projects, bool dry_run)
 		any_unsure |= project->store &&
 			      (project->state == STATE_ABSENT || project->state == STATE_UNKNOWN);
 	}
-	kept = size_text(total.kept);
-	removed = size_text(total.removed);
+	kept = output_size(total.kept);
+	removed = output_size(total.removed);
 	printf(dry_run ? "%s would be freed, and %s would stay.\n" : "%s freed, and %s stay.\n",
 	       removed, kept);
 	if (any_unsure)

@@ -130,6 +130,7 @@ _Noreturn static void become_snugx(json_t *plan, char *host, int output)
 	     *program = installed_path("libexec/snug/selftest");
 	int probe = inheritable(open(program, O_RDONLY | O_CLOEXEC), program);
 	char *argv[] = { snugx,
+			 "--for=selftest",
 			 "--keep-fd",
 			 format("%d", probe),
 			 plan_in_memory(plan),

@@ -59,7 +59,7 @@ static json_t *compile_alone(const char *scratch, const char *target, const char
 	c.variables = user_variables();
 	c.profile_files = json_array();
 	target_bind(&c);
-	load_preferences(&c);
+	assume_preferences(&c);
 	load_text(&c, "trial", text, strlen(text));
 	resolve(&c);
 	if (!c.errors)
@@ -84,7 +84,7 @@ _Noreturn static void become_sandbox(const char *scratch, const char *lines, con
 	plan = lines ? compile_alone(scratch, target, lines)
 		     : compile(&(struct request){ .directory = target, .quiet = true });
 	plan_sign(plan, NULL);
-	plan_run(plan, NULL, command);
+	plan_run_for("doctor", plan, NULL, command);
 }
 
 /* The advice that follows the cause is usually to run the doctor. */

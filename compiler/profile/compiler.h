@@ -78,7 +78,7 @@ struct compiler {
 	const char *target_parent; /* what {target_parent} is written as */
 	json_t *defaults;
 	struct location defaults_at;
-	json_int_t tmpfs_size;
+	json_int_t tmpfs_size, record_days;
 	struct map profiles; /* all that are loaded; a built-in is loaded on first use */
 	bool unread;	     /* a file could not be read or parsed, so profiles may be missing */
 	struct toml_quota mount_quota; /* what the user's files have left of it */

@@ -16,7 +16,8 @@ const char *builtin_text(const char *name);
 const char *load_file(struct compiler *c, const char *file, size_t *length);
 const struct toml_node *load_toml(struct compiler *c, const char *file, const char *text,
 				  size_t length);
-/* preferences.c */
+/* preferences.c. The built-in preferences, and then those with both config.toml on top. */
+void assume_preferences(struct compiler *c);
 void load_preferences(struct compiler *c);
 
 /* setup.c. Makes the set-up a default, and returns the paths of its profile files. */

@@ -110,3 +110,22 @@ json_t *output_string(const char *text)
 
 	return string ? string : json_string(shown);
 }
+
+char *output_quoted(const char *word)
+{
+	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+				    "0123456789_-+=/.,:@%";
+	char *quoted, *end;
+
+	if (*word && !word[strspn(word, plain)])
+		return format("%s", word);
+	quoted = allocate(strlen(word) + 1, strlen("'\\''"));
+	end = stpcpy(quoted, "'");
+	for (; *word; word++)
+		if (*word == '\'')
+			end = stpcpy(end, "'\\''");
+		else
+			*end++ = *word;
+	*end = '\'';
+	return quoted;
+}

@@ -192,6 +192,17 @@ void output_wrapped(enum style style, const char *text, size_t column, size_t in
 	putchar('\n');
 }
 
+char *output_size(json_int_t bytes)
+{
+	static const char *const units[] = { "KiB", "MiB", "GiB", "TiB" };
+	double size = (double)bytes / 1024;
+	size_t unit = 0;
+
+	for (; size >= 1024 && unit + 1 < ARRAY_LEN(units); unit++)
+		size /= 1024;
+	return format("%.1f %s", size, units[unit]);
+}
+
 void output_json(json_t *value)
 {
 	if (!value)

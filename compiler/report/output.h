@@ -26,6 +26,9 @@ void output_text(enum style style, const char *text);
  * `column` cells of the first line; later lines are indented by `indent`.
  */
 void output_wrapped(enum style style, const char *text, size_t column, size_t indent);
+/* A word as a shell would need it, not yet escaped; and a rounded size. Each is to be freed. */
+char *output_quoted(const char *word);
+char *output_size(json_int_t bytes);
 /* The cells that output_text would fill. */
 size_t output_cells(const char *text);
 

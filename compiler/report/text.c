@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "compiler/report/model.h"
+#include "compiler/report/output.h"
 
 /* A string that is written piece by piece, in linear time. */
 struct builder {
@@ -105,25 +106,6 @@ const char *report_series(struct report *report, const json_t *items, size_t mos
 	return finish(report, &builder);
 }
 
-static void put_quoted(FILE *out, const char *word)
-{
-	static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-				    "0123456789_-+=/.,:@%";
-
-	if (*word && !word[strspn(word, plain)]) {
-		fputs(word, out);
-		return;
-	}
-	fputc('\'', out);
-	for (; *word; word++) {
-		if (*word == '\'')
-			fputs("'\\''", out);
-		else
-			fputc(*word, out);
-	}
-	fputc('\'', out);
-}
-
 const char *report_words(struct report *report, const json_t *words)
 {
 	struct builder builder;
@@ -132,9 +114,9 @@ const char *report_words(struct report *report, const json_t *words)
 	size_t i;
 
 	json_array_foreach (words, i, word) {
-		if (i > 0)
-			fputc(' ', out);
-		put_quoted(out, report_value(report, word));
+		AUTO_FREE char *quoted = output_quoted(report_value(report, word));
+
+		fprintf(out, "%s%s", i > 0 ? " " : "", quoted);
 	}
 	return finish(report, &builder);
 }

@@ -6,8 +6,6 @@
 #include "executor/lib/util/buffer.h"
 #include "executor/lib/util/json.h"
 
-#define SHORTEST_ID 4
-
 const char *run_label(const json_t *run)
 {
 	return text(run, *text(run, "name") ? "name" : "id");

@@ -4,6 +4,8 @@
 
 #include "executor/lib/util/util.h"
 
+#define SHORTEST_ID 4
+
 /*
  * Those of `runs` (see runs_list) that `word` stands for: a name, or the start of an id. For NULL,
  * those of the project that holds the directory `here`. Of several with one name, that project's

@@ -16,6 +16,7 @@
 #include "executor/lib/runs/channel.h"
 #include "executor/lib/runs/list.h"
 #include "executor/lib/runs/memory.h"
+#include "executor/lib/runs/read.h"
 #include "executor/lib/runs/record.h"
 #include "executor/lib/service/spawn.h"
 #include "executor/lib/util/json.h"

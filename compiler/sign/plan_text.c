@@ -82,12 +82,9 @@ char *plan_in_memory(json_t *plan)
 	return format("/proc/self/fd/%d", fd);
 }
 
-void plan_run(json_t *plan, const char *name, char *const command[])
-{
-	plan_run_in(plan, name, NULL, command);
-}
-
-void plan_run_in(json_t *plan, const char *name, const char *start, char *const command[])
+/* `label` is an option that says which run it is, or NULL. */
+_Noreturn static void become_snugx(json_t *plan, char *label, const char *start,
+				   char *const command[])
 {
 	size_t count = 0, used = 0;
 	char **argv;
@@ -96,8 +93,8 @@ void plan_run_in(json_t *plan, const char *name, const char *start, char *const 
 		count++;
 	argv = allocate(count + 7, sizeof(*argv));
 	argv[used++] = installed_path("bin/snugx");
-	if (name)
-		argv[used++] = format("--name=%s", name);
+	if (label)
+		argv[used++] = label;
 	if (start)
 		argv[used++] = format("--cwd=%s", start);
 	if (filter_descriptor(command))
@@ -109,4 +106,14 @@ void plan_run_in(json_t *plan, const char *name, const char *start, char *const 
 	execv(argv[0], argv);
 	failure_status = EXIT_REFUSED;
 	die("cannot run %s: %m; install snug again", argv[0]);
+}
+
+void plan_run_in(json_t *plan, const char *name, const char *start, char *const command[])
+{
+	become_snugx(plan, name ? format("--name=%s", name) : NULL, start, command);
+}
+
+void plan_run_for(const char *verb, json_t *plan, const char *start, char *const command[])
+{
+	become_snugx(plan, format("--for=%s", verb), start, command);
 }

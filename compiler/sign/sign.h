@@ -8,11 +8,12 @@
 char *plan_text(json_t *plan);
 /* A path by which a program that this one starts can read the plan, which stays in memory. */
 char *plan_in_memory(json_t *plan);
-/* Becomes snugx. `plan` is signed, and `command` may be NULL. */
-_Noreturn void plan_run(json_t *plan, const char *name, char *const command[]);
-/* The same, with the command starting in `start`, unless that is NULL. */
+/* Becomes snugx. `plan` is signed; its `name`, the directory `start` and `command` may be NULL. */
 _Noreturn void plan_run_in(json_t *plan, const char *name, const char *start,
 			   char *const command[]);
+/* The same for a run that a verb makes for its own ends, and so is not the project's latest. */
+_Noreturn void plan_run_for(const char *verb, json_t *plan, const char *start,
+			    char *const command[]);
 
 /* sign.c. The bytes that are signed: the plan without its signature, compact and sorted. */
 char *plan_canonical(json_t *plan);

@@ -21,7 +21,7 @@ _snug_profiles() {
 }
 
 _snug_runs() {
-	_snug_words "$(snugc --verb ps --json 2>/dev/null | grep -oE '"(id|name)": *"[[:alnum:]_.-]+"' | cut -d '"' -f 4)"
+	_snug_words "$(snugc --verb ps "$@" --json 2>/dev/null | grep -oE '"(id|name)": *"[[:alnum:]_.-]+"' | cut -d '"' -f 4)"
 }
 
 _snug_grant() {
@@ -56,6 +56,7 @@ _snug_verb() {
 	guard) options='--accept --json' ;;
 	help) actions=$verbs files='' ;;
 	init) options="$select -y --yes" ;;
+	inspect) options='--json --follow' ;;
 	key) options='--json' actions='show list trust untrust' files=-f ;;
 	learn) options="$select --json" ;;
 	profile) options='-f --json' actions='list show tree dot' files='' ;;
@@ -72,6 +73,8 @@ _snug_verb() {
 		_snug_grant
 	elif [[ $verb == exec || $verb == stop ]]; then
 		_snug_runs
+	elif [[ $verb == inspect ]]; then
+		_snug_runs -a
 	elif [[ $verb == shim && $line == *' --remove '* ]]; then
 		mapfile -t COMPREPLY < <(cd "${XDG_DATA_HOME:-$HOME/.local/share}/snug/shims" 2>/dev/null && compgen -f -X '.*' -- "$word")
 	elif [[ $verb == shim ]]; then
@@ -85,7 +88,7 @@ _snug_verb() {
 }
 
 _snug() {
-	local verbs='allow ask changes check config diff doctor engine exec fix gc grant guard help init key learn profile proxy ps selftest shim stop why'
+	local verbs='allow ask changes check config diff doctor engine exec fix gc grant guard help init inspect key learn profile proxy ps selftest shim stop why'
 	local line=${COMP_LINE:0:COMP_POINT} replaced=$2 words word previous count verb='' loaded=() i
 
 	# COMP_WORDS is cut at "@", which starts the name of each built-in profile.
@@ -104,12 +107,12 @@ _snug() {
 	-C) _snug_files -d ;;
 	--drop-caches | --gone) _snug_files -d ;;
 	-f | -o | --key | --plan) _snug_files -f ;;
-	--cwd | --expect | --name | --status-fd | --timeout | --keep-fd) ;;
+	--cwd | --expect | --for | --name | --status-fd | --timeout | --keep-fd) ;;
 	*)
 		if [[ ${1##*/} != snugx ]]; then
 			_snug_verb
 		elif [[ $word == -* ]]; then
-			_snug_words '-C --cwd --name --verify --accept-grants --expect --status-fd --keep-fd --help --version'
+			_snug_words '-C --cwd --name --for --verify --accept-grants --expect --status-fd --keep-fd --help --version'
 		else
 			_snug_files -f
 		fi

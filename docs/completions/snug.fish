@@ -39,6 +39,7 @@ function __snug_verbs
         guard 'show or accept what @guard has found' \
         help 'show a summary' \
         init 'set a project up' \
+        inspect 'show what a run did' \
         key 'manage signers' \
         learn 'suggest a profile for what a command missed' \
         profile 'show the profiles' \
@@ -51,7 +52,7 @@ function __snug_verbs
 end
 
 function __snug_runs
-    snugc --verb ps --json 2>/dev/null | string match -arg '"(?:id|name)": *"([\w.-]+)"'
+    snugc --verb ps $argv --json 2>/dev/null | string match -arg '"(?:id|name)": *"([\w.-]+)"'
 end
 
 function __snug_grant
@@ -123,6 +124,8 @@ for program in snug snugc
     $c -n '__snug_verb exec' -l cwd -x -a '(__fish_complete_directories)' -d 'where the command starts'
     $c -n '__snug_verb exec' -l timeout -x -d 'end the command after this time'
     $c -n '__snug_verb exec' -l status-fd -x -d 'write events as JSON'
+    $c -n '__snug_verb inspect' -f -a '(__snug_runs -a)'
+    $c -n '__snug_verb inspect' -l follow -d 'go on until the run ends'
     $c -n '__snug_verb ps' -f -s a -l all -d 'the ended ones too'
     $c -n '__snug_verb guard' -l accept -d 'acknowledge the findings'
     $c -n '__snug_verb init' -s y -l yes -d 'do not ask'
@@ -142,6 +145,7 @@ end
 
 complete -c snugx -s C -r -d 'the target of a portable plan'
 complete -c snugx -l name -x -d 'name the run'
+complete -c snugx -l for -x -d 'the verb of snugc that makes this run'
 complete -c snugx -l verify -d 'print the signer and the digest'
 complete -c snugx -l accept-grants -d 'let snugc grant add hosts'
 complete -c snugx -l expect -x -d 'refuse any other plan'

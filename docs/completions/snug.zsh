@@ -17,6 +17,10 @@ _snug_runs() {
 	compadd -- $(snugc --verb ps --json 2>/dev/null | grep -oE '"(id|name)": *"[[:alnum:]_.-]+"' | cut -d '"' -f 4)
 }
 
+_snug_records() {
+	compadd -- $(snugc --verb ps -a --json 2>/dev/null | grep -oE '"(id|name)": *"[[:alnum:]_.-]+"' | cut -d '"' -f 4)
+}
+
 _snug_grant() {
 	case $words[CURRENT-1] in
 	ro | rw | at | hide | device | optional) _files ;;
@@ -47,6 +51,7 @@ _snug_verbs() {
 		'guard:show or accept what @guard has found'
 		'help:show a summary'
 		'init:set a project up'
+		'inspect:show what a run did'
 		'key:manage signers'
 		'learn:suggest a profile for what a command missed'
 		'profile:show the profiles'
@@ -80,6 +85,7 @@ _snug() {
 			'--verify[print the signer and the digest]' '--expect[refuse any other plan]:digest' \
 			'--cwd[where the command starts]:directory:_directories' '--accept-grants[let snugc grant add hosts]' \
 			'--status-fd[write events as JSON]:descriptor' '*--keep-fd[let a descriptor in]:descriptor' \
+			'--for[the verb of snugc that makes this run]:verb' \
 			'--name[name the run]:name' --help --version ':plan:_files'
 		return
 	fi
@@ -111,6 +117,7 @@ _snug() {
 	fix) _arguments '-w[make the changes]' ': :' '::what:(apparmor subuid)' ;;
 	help) _arguments ': :' ':verb:_snug_verbs' ;;
 	init) _arguments $select {-y,--yes}'[do not ask]' ': :' ':directory:_files -/' ;;
+	inspect) _arguments $json '--follow[go on until the run ends]' ': :' ':run:_snug_records' ;;
 	key) _arguments $json ': :' ':action:(show list trust untrust)' ':public key:_files' ;;
 	learn) _arguments $select $json ': :' ':directory:_files -/' ;;
 	profile) _arguments $select[2] $json ': :' ':action:(list show tree dot)' '*:profile:_snug_profiles' ;;

@@ -6,8 +6,8 @@
 #include "executor/snugx/snugx.h"
 
 #define USAGE                                                                                      \
-	"usage: snugx [-C DIR] [--cwd DIR] [--name NAME] [--verify] [--expect DIGEST] "            \
-	"[--accept-grants] [--status-fd N] [--keep-fd N]... PLAN|- [-- COMMAND...]"
+	"usage: snugx [-C DIR] [--cwd DIR] [--name NAME] [--for VERB] [--verify] "                 \
+	"[--expect DIGEST] [--accept-grants] [--status-fd N] [--keep-fd N]... PLAN|- [-- COMMAND...]"
 
 struct options {
 	const char *plan, *directory, *name, *expect;
@@ -30,6 +30,7 @@ static struct options parse_options(struct run *run, int argc, char **argv)
 		{ "cwd", required_argument, NULL, 'd' },
 		{ "accept-grants", no_argument, NULL, 'g' },
 		{ "name", required_argument, NULL, 'n' },
+		{ "for", required_argument, NULL, 'f' },
 		{ "verify", no_argument, NULL, 'v' },
 		{ "expect", required_argument, NULL, 'e' },
 		{ "status-fd", required_argument, NULL, 's' },
@@ -53,6 +54,8 @@ static struct options parse_options(struct run *run, int argc, char **argv)
 			run->accepts_grants = true;
 		else if (option == 'n')
 			options.name = optarg;
+		else if (option == 'f')
+			run->purpose = optarg;
 		else if (option == 'v')
 			options.verify_only = true;
 		else if (option == 'e')

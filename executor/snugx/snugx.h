@@ -82,6 +82,7 @@ struct run {
 	const char *start; /* where the command starts; NULL for the target */
 	fd_set kept;	   /* the caller's descriptors that go in */
 	int status_fd;
+	const char *purpose; /* the verb of snugc that has started it, or NULL */
 	bool accepts_grants;
 	json_t *trusted_within; /* the targets for which the signer is trusted; NULL for all */
 	int record;		/* locked for as long as the run lasts */

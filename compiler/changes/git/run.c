@@ -108,7 +108,8 @@ static json_t *command_words(const struct git_place *place, const char *const ar
 		return NULL;
 	}
 	if (place->plan)
-		add(words, GIT_ARGS(snugx, "-C", place->target, place->plan, "--"));
+		add(words,
+		    GIT_ARGS(snugx, "--for=changes", "-C", place->target, place->plan, "--"));
 	add(words, GIT_ARGS(place->plan ? git : found, "--no-replace-objects"));
 	add(words, GIT_ARGS("--git-dir", place->directory));
 	if (place->work_tree)

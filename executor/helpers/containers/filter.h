@@ -229,6 +229,10 @@ void announce_refusal(const struct http_head *request);
 void announce_failed_attach(const struct buffer *body);
 rule_check check_until;
 
+/* events.c. In the parser, and then in the monitor. */
+void tell_of_request(const struct judgement *judgement);
+void note_request(char *const words[], size_t count);
+
 /* watch.c */
 void watch_begin(struct filter *filter);
 bool watch_is_busy(void);

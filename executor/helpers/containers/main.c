@@ -120,6 +120,7 @@ static enum http_verdict decide(struct exchange *exchange)
 		return http_refuse(exchange->proxy, 503, "%s", judgement->refusal);
 	if (route->flags & ANSWERED)
 		return http_answer(exchange->proxy, 200, JSON_HEADER, "{}");
+	tell_of_request(judgement);
 	exchange->waits = route->flags & WAITS && !judgement->libpod;
 	return route->flags & ATTACHES ? HTTP_HIJACK : HTTP_FORWARD;
 }

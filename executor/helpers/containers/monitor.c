@@ -46,4 +46,4 @@ static int open_request(uint8_t request)
 	return request == ENGINE_LOG ? open_log() : monitor_connect(engine_socket);
 }
 
-const struct monitor engine_monitor = { prepare, open_request };
+const struct monitor engine_monitor = { prepare, open_request, note_request };

@@ -160,4 +160,4 @@ static int connect_display(uint8_t kind)
 	return monitor_connect(servers[kind].socket_path);
 }
 
-const struct monitor display_monitor = { prepare, connect_display };
+const struct monitor display_monitor = { .prepare = prepare, .open = connect_display };

@@ -105,7 +105,7 @@ int main(void)
 		warning("when you have looked, `snugc guard --accept` ends these reminders");
 	allow_interruption(false);
 	service_ready(&service);
-	report_findings(findings, false);
+	report_findings(findings, variable(service.variables, "target"), false);
 	service_wait_for_end();
 	_exit(0);
 }

@@ -1,6 +1,7 @@
 #include <poll.h>
 #include <stdlib.h>
 
+#include "executor/helpers/ssh-filter/events.h"
 #include "executor/helpers/ssh-filter/filter.h"
 #include "executor/helpers/ssh-filter/frames.h"
 #include "executor/lib/net/relay.h"
@@ -90,6 +91,8 @@ static bool take_request(struct client *client)
 		forward(client, request, verdict);
 	} else {
 		client->filter->refused_login |= verdict == VERDICT_REFUSE_LOGIN;
+		if (request.left > 0 && request.next[0] == AGENT_SIGN)
+			tell_of_refusal(verdict);
 		send_bare(client->sandbox, AGENT_FAILURE);
 	}
 	frame_drop(client->sandbox, request);

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "executor/helpers/ssh-filter/events.h"
 #include "executor/helpers/ssh-filter/frames.h"
 #include "executor/helpers/ssh-filter/gate.h"
 #include "executor/lib/net/relay.h"
@@ -7,6 +8,7 @@
 
 struct gate {
 	const struct policy *policy;
+	const char *host;
 	struct stream *parser, *agent;
 	bool is_shut;
 };
@@ -22,6 +24,7 @@ static bool pass_request(struct gate *gate)
 	gate->is_shut = !policy_may_reach_agent(gate->policy, request);
 	if (gate->is_shut || gate->agent->out.length > 0)
 		return false;
+	note_if_signing(gate->policy, gate->host, request);
 	frame_send(gate->agent, request);
 	frame_drop(gate->parser, request);
 	return true;
@@ -47,7 +50,7 @@ static void pump(void *data)
 	}
 }
 
-int gate_open(const struct policy *policy, int agent)
+int gate_open(const struct policy *policy, const char *host, int agent)
 {
 	struct gate *gate;
 	int ends[2];
@@ -57,7 +60,7 @@ int gate_open(const struct policy *policy, int agent)
 		return -1;
 	}
 	gate = allocate(1, sizeof(*gate));
-	*gate = (struct gate){ policy, stream_open(ends[0]), stream_open(agent), false };
+	*gate = (struct gate){ policy, host, stream_open(ends[0]), stream_open(agent), false };
 	loop_watch(ends[0], pump, gate);
 	loop_watch(agent, pump, gate);
 	return ends[1];

@@ -9,8 +9,8 @@
 
 /*
  * Takes over `agent`, a connection or -1. Returns the parser's way to it, or -1 with errno. That
- * is closed at the first request which fails policy_may_reach_agent.
+ * is closed at the first request which fails policy_may_reach_agent. `host` is for the record.
  */
-int gate_open(const struct policy *policy, int agent);
+int gate_open(const struct policy *policy, const char *host, int agent);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "executor/helpers/ssh-filter/events.h"
 #include "executor/helpers/ssh-filter/filter.h"
 #include "executor/helpers/ssh-filter/gate.h"
 #include "executor/helpers/ssh-filter/keyfiles.h"
@@ -23,6 +24,7 @@ struct config {
 
 static int agent = -1; /* an O_PATH descriptor of its socket */
 static struct policy pinned;
+static const char *login_host;
 
 static void add_matching_lines(const struct service *service, const char *host, const char *file,
 			       struct buffer *lines)
@@ -146,6 +148,7 @@ static unsigned int prepare(struct service *service, struct buffer *handed)
 			&config.login_key, "signing_key", &config.signing_key) < 0 ||
 	    (config.login_key && !config.host))
 		die("cannot understand the plan's ssh-filter service; compile the plan again");
+	login_host = config.host;
 	host_path_restrict(service->writable);
 	if (service->socket_count > 0)
 		pin_keys(service, &config, &pinned);
@@ -160,7 +163,7 @@ static unsigned int prepare(struct service *service, struct buffer *handed)
 static int connect_agent(uint8_t request)
 {
 	(void)request;
-	return gate_open(&pinned, monitor_connect(agent));
+	return gate_open(&pinned, login_host, monitor_connect(agent));
 }
 
-const struct monitor agent_monitor = { prepare, connect_agent };
+const struct monitor agent_monitor = { prepare, connect_agent, note_refusal };

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "executor/helpers/staged/listing.h"
 #include "executor/lib/host/pattern.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/service/confine.h"
@@ -15,6 +16,8 @@
 
 struct tally {
 	size_t changes, held;
+	size_t repositories; /* with commits that wait; each is one of the changes */
+	struct sample listed;
 	bool more; /* some directory could not be read */
 };
 
@@ -143,19 +146,35 @@ static void drop_copies(struct stage *stage, const struct change *directory, int
 	}
 }
 
-static void finish(struct stage *stage, struct tally *tally)
+static void finish(struct stage *stage, const char *target, struct tally *tally)
 {
 	struct change *top = stage_scan(stage);
+	size_t repositories;
 
 	/* Without these, conflicts are still found, by ctime alone. */
 	bases_note(stage, top);
-	tally->changes += git_thaw(stage, top);
+	repositories = git_thaw(stage, top);
+	tally->repositories += repositories;
+	tally->changes += repositories;
+	list_changes(&tally->listed, stage, top, target);
 	drop_copies(stage, top, stage->top[UPPER]);
 	for (const struct change *c = top; c; c = change_next(c)) {
 		tally->changes += c->differs;
 		tally->held += c->differs && c->held;
 		tally->more = tally->more || c->trouble;
 	}
+}
+
+/* This process has read what the sandbox wrote, so snugx writes the record for it. */
+static void report_for_record(struct tally *tally)
+{
+	json_t *event = json_pack("{ss sI sb}", "event", "staged", "repositories",
+				  (json_int_t)tally->repositories, "complete",
+				  !tally->more && !stop_requested);
+	json_auto_t *message = json_pack("{so}", "record", event);
+
+	sample_put(&tally->listed, event, "changes");
+	service_report(message);
 }
 
 static void report(const struct service *service, const struct tally *tally)
@@ -175,7 +194,7 @@ static void report(const struct service *service, const struct tally *tally)
 
 int main(void)
 {
-	struct tally tally = { 0 };
+	struct tally tally = { .listed = sample_begin() };
 	struct service service;
 	struct stage *stages;
 	size_t index, count = 0;
@@ -198,7 +217,8 @@ int main(void)
 	service_wait_for_end();
 	stop_on_signals();
 	for (size_t i = 0; i < count; i++)
-		finish(&stages[i], &tally);
+		finish(&stages[i], variable(service.variables, "target"), &tally);
+	report_for_record(&tally);
 	report(&service, &tally);
 	_exit(0);
 }

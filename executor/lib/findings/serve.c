@@ -9,7 +9,9 @@
 #include "executor/lib/findings/compare.h"
 #include "executor/lib/findings/tell.h"
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/runs/sample.h"
 #include "executor/lib/service/confine.h"
+#include "executor/lib/util/json.h"
 
 static void stop_early(int signal_number)
 {
@@ -34,11 +36,17 @@ void allow_interruption(bool allowed)
 	sigprocmask(allowed ? SIG_UNBLOCK : SIG_BLOCK, &set, NULL);
 }
 
-void report_findings(const json_t *findings, bool is_this_run)
+void report_findings(const json_t *findings, const char *target, bool is_this_run)
 {
-	json_auto_t *event = json_pack("{ss sb so}", "event", "guard", "this_run", is_this_run,
-				       "findings", findings_json(findings));
+	json_auto_t *event = json_pack("{ss sb}", "event", "guard", "this_run", is_this_run);
+	json_auto_t *all = findings_json(findings);
+	struct sample sample = sample_begin();
+	json_t *finding;
 
+	FOR_EACH (finding, all)
+		sample_offer(&sample, path_from(target, text(finding, "path")),
+			     json_incref(finding));
+	sample_put(&sample, event, "findings");
 	if (json_array_size(findings))
 		service_report(event);
 }
@@ -51,7 +59,7 @@ static void finish(struct record *record, const char *target, const char *advice
 	record->is_over = true;
 	records_check(record);
 	findings = findings_waiting(record);
-	report_findings(findings, true);
+	report_findings(findings, target, true);
 	findings_tell(findings, target, true);
 	if (json_array_size(findings))
 		warning("%s", advice);

@@ -13,7 +13,7 @@ _Noreturn void serve_subject(struct service *service, const char *records, json_
 
 /* Whether TERM, INT, HUP and QUIT end this helper from now on. Its baseline then stays. */
 void allow_interruption(bool allowed);
-/* After service_ready: sends the findings, if there are any, to --status-fd. */
-void report_findings(const json_t *findings, bool is_this_run);
+/* After service_ready: sends the findings, if there are any, to --status-fd and the record. */
+void report_findings(const json_t *findings, const char *target, bool is_this_run);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "executor/lib/runs/record.h"
 #include "executor/lib/util/entries.h"
 #include "executor/lib/util/json.h"
 
@@ -74,7 +75,7 @@ bool record_concerns(const struct record *record, const char *path)
 	return false;
 }
 
-static const char *relative(const char *path, const char *target)
+const char *path_from(const char *target, const char *path)
 {
 	const char *rest = path_within(path, target);
 
@@ -110,23 +111,9 @@ char *finding_sentence(const json_t *finding, const char *target, bool is_this_r
 			wording = &wordings[i];
 	return format("the %s path %s %s%s %s%s%s",
 		      text(finding, "kind") ? text(finding, "kind") : "watched",
-		      relative(text(finding, "path"), target), wording->happened,
+		      path_from(target, text(finding, "path")), wording->happened,
 		      text_or_empty(finding, "name"), when(finding, is_this_run), wording->advice,
 		      where);
-}
-
-/* Bytes that are not UTF-8 are written as in messages. */
-static json_t *as_unicode(const char *bytes)
-{
-	json_t *string = json_string(bytes);
-	AUTO_FREE char *escaped = allocate(strlen(bytes) + 1, strlen("\\xNN"));
-	char *end = escaped;
-
-	if (string)
-		return string;
-	for (const unsigned char *c = (const unsigned char *)bytes; *c; c++)
-		end += snprintf(end, sizeof("\\xNN"), *c <= '~' ? "%c" : "\\x%02x", *c);
-	return json_string(escaped);
 }
 
 json_t *findings_json(const json_t *findings)
@@ -139,7 +126,7 @@ json_t *findings_json(const json_t *findings)
 
 		for (size_t i = 0; i < ARRAY_LEN(keys); i++)
 			if (text(finding, keys[i]))
-				bytes_put(item, keys[i], as_unicode(text(finding, keys[i])));
+				bytes_put(item, keys[i], record_text(text(finding, keys[i])));
 		bytes_put(item, "time", json_integer(number(finding, "time")));
 		bytes_put(item, "refuses_launch", json_boolean(finding_is_move(finding)));
 		append(shown, item);
@@ -164,7 +151,7 @@ void findings_tell(const json_t *findings, const char *target, bool is_this_run)
 	json_t *finding;
 
 	FOR_EACH (finding, findings) {
-		const char *path = relative(text(finding, "path"), target);
+		const char *path = path_from(target, text(finding, "path"));
 		AUTO_FREE char *top = format("%.*s", (int)strcspn(path, "/"), path);
 		AUTO_FREE char *sentence = NULL;
 

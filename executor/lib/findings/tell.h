@@ -14,6 +14,8 @@ bool finding_is_move(const json_t *finding);
 /* Whether a move in the record happened in `path`, or in a directory above or below it. */
 bool record_concerns(const struct record *record, const char *path);
 
+/* The part of `path` that is relative to `target`, or all of it if it lies elsewhere. */
+const char *path_from(const char *target, const char *path);
 /* One sentence, with paths relative to `target`, to be freed. It is not escaped. */
 char *finding_sentence(const json_t *finding, const char *target, bool is_this_run);
 /* A new array as schema/guard.schema.json describes it. */

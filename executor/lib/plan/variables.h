@@ -4,6 +4,9 @@
 
 #include "executor/lib/util/util.h"
 
+/* Each key of the user's file replaces that of the machine's. */
+#define PREFERENCES "{config}/config.toml"
+#define SYSTEM_PREFERENCES "/etc/snug/config.toml"
 /* Where throw-away layers are kept if the kernel cannot keep them in memory. */
 #define SCRATCH_STORE "{data}/scratch"
 /*

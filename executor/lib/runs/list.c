@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,9 +8,17 @@
 
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/runs/list.h"
+#include "executor/lib/runs/read.h"
 #include "executor/lib/runs/record.h"
 #include "executor/lib/util/entries.h"
 #include "executor/lib/util/json.h"
+
+#define ID_LENGTH 12
+
+bool is_run_id(const char *name)
+{
+	return strlen(name) == ID_LENGTH && strspn(name, "0123456789abcdef") == ID_LENGTH;
+}
 
 static int open_in(const json_t *variables, const char *directory, const char *name, int flags)
 {
@@ -22,28 +29,7 @@ static int open_in(const json_t *variables, const char *directory, const char *n
 
 int record_of_run(const json_t *variables, const char *id)
 {
-	return open_in(variables, RUN_RECORDS, id, O_RDONLY);
-}
-
-json_t *record_read(int record)
-{
-	size_t length = 0;
-	AUTO_FREE char *lines = read_all(record, SIZE_MAX, &length);
-	json_t *events = json_array();
-	size_t used = 0;
-
-	for (const char *end; lines && (end = memchr(lines + used, '\n', length - used));
-	     used = (size_t)(end - lines) + 1) {
-		json_t *event = json_loadb(lines + used, (size_t)(end - lines) - used, 0, NULL);
-
-		/* A full disk or a crash may have cut a line short. */
-		if (text(event, "event"))
-			append(events, event);
-		else
-			json_decref(event);
-	}
-	lseek(record, -(off_t)(length - used), SEEK_CUR);
-	return events;
+	return open_in(variables, RUN_RECORDS, id, O_RDONLY | O_NONBLOCK);
 }
 
 pid_t record_holder(int record)
@@ -55,22 +41,34 @@ pid_t record_holder(int record)
 	return lock.l_pid > 0 ? lock.l_pid : -1;
 }
 
-static json_t *summarise(int record, bool is_running)
+static bool is_launch(const json_t *event)
 {
-	json_auto_t *events = record_read(record);
+	return text_is(event, "event", "launch") && text(event, "id") && text(event, "name") &&
+	       text(event, "target");
+}
+
+json_t *run_summary(int record)
+{
+	json_auto_t *events = record_read_ends(record);
 	json_t *run = json_array_get(events, 0), *event;
 
-	if (!text_is(run, "event", "launch") || !text(run, "id") || !text(run, "name") ||
-	    !text(run, "target"))
+	if (!is_launch(run))
 		return NULL;
-	json_object_set_new(run, "running", json_boolean(is_running));
 	json_object_set_new(run, "listens", json_array());
 	FOR_EACH (event, events)
 		if (text_is(event, "event", "started") || text_is(event, "event", "exited"))
 			json_object_set(run, text(event, "event"), event);
 		else if (text_is(event, "event", "listens"))
 			json_array_append(member(run, "listens"), member(event, "socket"));
+		else if (text_is(event, "event", "command"))
+			json_object_set(run, "command", member(event, "command"));
 	return json_incref(run);
+}
+
+/* `learn` runs a command of the user's. */
+static bool is_listed(const json_t *run)
+{
+	return run && (!member(run, "for") || text_is(run, "for", "learn"));
 }
 
 static int by_start(const void *left, const void *right)
@@ -92,12 +90,15 @@ json_t *runs_list(const json_t *variables, bool with_ended)
 	const char *id;
 
 	json_object_foreach (names, id, unused) {
-		AUTO_CLOSE int record = id[0] == '.' ? -1 : record_of_run(variables, id);
+		AUTO_CLOSE int record = is_run_id(id) ? record_of_run(variables, id) : -1;
 		bool is_running = record_holder(record) != 0;
+		json_auto_t *run =
+			record >= 0 && (is_running || with_ended) ? run_summary(record) : NULL;
 
-		if (record >= 0 && (is_running || with_ended) &&
-		    (found[count] = summarise(record, is_running)))
-			count++;
+		if (!is_listed(run))
+			continue;
+		json_object_set_new(run, "running", json_boolean(is_running));
+		found[count++] = json_incref(run);
 	}
 	qsort(found, count, sizeof(json_t *), by_start);
 	for (size_t i = 0; i < count; i++)
@@ -105,16 +106,25 @@ json_t *runs_list(const json_t *variables, bool with_ended)
 	return runs;
 }
 
-int run_call(const json_t *variables, const json_t *run, json_t *call)
+int run_connect(const json_t *variables, const char *id)
 {
-	json_auto_t *taken = call;
-	AUTO_CLOSE int way = open_in(variables, LIVE_RUNS, text(run, "id"), O_PATH);
+	AUTO_CLOSE int way = open_in(variables, LIVE_RUNS, id, O_PATH);
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
 	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
 	/* A socket's whole path may have only 107 bytes. */
 	snprintf(address.sun_path, sizeof(address.sun_path), "/proc/self/fd/%d", way);
-	if (connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0 || !send_json(fd, taken))
+	if (connect(fd, (struct sockaddr *)&address, sizeof(address)) < 0)
+		close_fd(&fd);
+	return fd;
+}
+
+int run_call(const json_t *variables, const json_t *run, json_t *call)
+{
+	json_auto_t *taken = call;
+	int fd = run_connect(variables, text(run, "id"));
+
+	if (fd >= 0 && !send_json(fd, taken))
 		close_fd(&fd);
 	return fd;
 }

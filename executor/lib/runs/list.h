@@ -6,15 +6,16 @@
 
 /*
  * A new array, oldest first. A run is its "launch" event, with "running" added, and by their names
- * the events "started" and "exited" if it has them, and the array "listens".
+ * the events "started" and "exited" if it has them, and the array "listens". The runs that snugc
+ * makes for itself are left out.
  */
 json_t *runs_list(const json_t *variables, bool with_ended);
+/* One of those, without "running"; NULL if its launch cannot be read. */
+json_t *run_summary(int record);
+bool is_run_id(const char *name);
 
 /* The run's record, open for reading; or -1. */
 int record_of_run(const json_t *variables, const char *id);
-/* A new array of the events from the descriptor's position on. A line that is not whole yet stays
- * unread. */
-json_t *record_read(int record);
 /* snugx's process id; 0 if the run has ended; -1 if it lies on another machine, or out of sight. */
 pid_t record_holder(int record);
 
@@ -24,5 +25,7 @@ pid_t record_holder(int record);
  * the other end; the connection is closed if the run has no such helper.
  */
 int run_call(const json_t *variables, const json_t *run, json_t *call);
+/* Only the connection. Failure sets errno. */
+int run_connect(const json_t *variables, const char *id);
 
 #endif

@@ -3,7 +3,8 @@
  * when it happens. The first is "launch". snugx holds a POSIX lock on the file for as long as the
  * run lasts, so the lock tells both whether it does and which process it is.
  *
- * LIVE_RUNS/ID is the run's control socket. One that was killed leaves the name behind.
+ * LIVE_RUNS/ID is the run's control socket. One that was killed leaves the name behind, for the
+ * helper `records` to remove. schema/record.schema.json describes the events.
  */
 #ifndef SNUG_RUNS_RECORD_H
 #define SNUG_RUNS_RECORD_H
@@ -13,6 +14,10 @@
 #define RUN_RECORDS "{state}/runs"
 #define LIVE_RUNS "{state}/live"
 #define RECORD_FORMAT 1
+/* For `record_days` in config.toml. */
+#define USUAL_RECORD_DAYS 30
+#define MOST_RECORD_DAYS 36500
+#define DAY_SECONDS 86400
 
 /* Adds "time", in milliseconds since 1970, and appends the event. It takes the reference. */
 bool record_write(int record, json_t *event);

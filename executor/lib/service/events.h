@@ -12,7 +12,8 @@ void events_open(const struct service *service);
 /*
  * Appends `event`, which has an "event", and takes its reference. Each kind of event has a room of
  * its own. What does not fit is counted, in {"event": "dropped", "of": KIND, "count": N}, whose
- * last N holds.
+ * last N holds. A long text or array is cut, and the event then has "shortened". Make a text from
+ * the sandbox's bytes with record_text.
  *
  * `snugc exec` shows a "notice" in an event to its user too.
  */

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -12,11 +13,15 @@
 
 #include "executor/lib/net/loop.h"
 #include "executor/lib/service/confine.h"
+#include "executor/lib/service/events.h"
 #include "executor/lib/service/messages.h"
 #include "executor/lib/service/monitor.h"
+#include "executor/lib/util/json.h"
 
 /* The parser goes on for up to a second after the run. This is for one that does not end then. */
 #define LAST_WORDS_MS 10000
+/* A packet of one byte is a request. A longer one is a note: words that each end in NUL. */
+#define NOTE_BYTES 16384
 
 struct parser {
 	const struct monitor *monitor;
@@ -68,16 +73,31 @@ static bool answer(const struct monitor *monitor, uint8_t request)
 	return write_all(channel, &error, sizeof(error)) && (error || send_fd(channel, fd));
 }
 
+/* The answer is an errno of 0. `packet` has a NUL after its `length` bytes. */
+static bool take_note(const struct monitor *monitor, char *packet, size_t length)
+{
+	AUTO_FREE char **words = allocate(length + 1, sizeof(*words));
+	size_t count = 0;
+
+	for (char *word = packet; word < packet + length; word += strlen(word) + 1)
+		words[count++] = word;
+	if (monitor->note)
+		monitor->note(words, count);
+	return write_all(channel, &(int){ 0 }, sizeof(int));
+}
+
 /* The parser waits for each answer, so there is always room for one. */
 static void serve_request(void *data)
 {
+	static char packet[NOTE_BYTES + 1];
 	struct parser *parser = data;
-	uint8_t request;
-	ssize_t got = read(channel, &request, 1);
+	ssize_t got = read(channel, packet, NOTE_BYTES);
 
 	if (got < 0 && errno == EAGAIN)
 		return;
-	if (got == 1 && answer(parser->monitor, request)) {
+	packet[got < 0 ? 0 : got] = '\0';
+	if ((got == 1 && answer(parser->monitor, (uint8_t)packet[0])) ||
+	    (got > 1 && take_note(parser->monitor, packet, (size_t)got))) {
 		loop_wake(channel, 0);
 		return;
 	}
@@ -122,6 +142,8 @@ _Noreturn static void run_monitor(struct service *service, struct parser *parser
 	parser->pidfd = (int)syscall(SYS_pidfd_open, parser->pid, 0);
 	if (parser->pidfd < 0)
 		die("cannot watch a process: %m; check `ulimit -n`");
+	if (parser->monitor->note)
+		events_open(service);
 	confine(parser->monitor->prepare(service, &handed) | CONFINE_CHILDREN);
 	close_listeners(service);
 	if (handed.overflowed)
@@ -129,6 +151,7 @@ _Noreturn static void run_monitor(struct service *service, struct parser *parser
 	if (!send_bytes(&handed))
 		die("cannot talk to this helper's other process: %m");
 	serve(service, parser);
+	events_close();
 	exit_like(parser);
 }
 
@@ -150,7 +173,7 @@ struct reader monitor_start(struct service *service, const struct monitor *monit
 	pid_t parent = getpid(), pid;
 	int requests[2], control[2];
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, requests) < 0 ||
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, requests) < 0 ||
 	    socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control) < 0)
 		die("cannot make a socket: %m; check `ulimit -n`");
 	messages_open();
@@ -170,13 +193,34 @@ struct reader monitor_start(struct service *service, const struct monitor *monit
 	return handed;
 }
 
+/* Returns the errno of the answer. */
+static int exchange(const void *packet, size_t length)
+{
+	int error;
+
+	if (!write_all(channel, packet, length) ||
+	    read(channel, &error, sizeof(error)) != sizeof(error))
+		die("cannot talk to this helper's other process: %m");
+	return error;
+}
+
+void monitor_tell(const json_t *words)
+{
+	AUTO_BUFFER struct buffer note = { 0 };
+	json_t *word;
+
+	FOR_EACH (word, words)
+		if (json_is_string(word))
+			buffer_add(&note, json_string_value(word),
+				   strlen(json_string_value(word)) + 1);
+	if (note.length > 1)
+		exchange(note.data, note.length < NOTE_BYTES ? note.length : NOTE_BYTES);
+}
+
 int monitor_ask(uint8_t request)
 {
-	int error, fd = -1;
+	int error = exchange(&request, 1), fd = -1;
 
-	if (!write_all(channel, &request, 1) ||
-	    recv(channel, &error, sizeof(error), MSG_WAITALL) != sizeof(error))
-		die("cannot talk to this helper's other process: %m");
 	/* A descriptor that does not fit is dropped, and the channel goes on. */
 	if (!error && !receive_fd(channel, &fd))
 		error = EMFILE;

@@ -40,7 +40,10 @@ void service_give_store(struct service *service, const char *at, const char *pat
  * mounts stand, in the order of these calls. An absent path is skipped; a link on the way refuses.
  */
 void service_restrict(struct service *service, const char *kind, const char *path);
-/* After service_ready: snugx writes `event`, which has an "event", to --status-fd at the end. */
+/*
+ * After service_ready: snugx writes `event`, which has an "event", to --status-fd and to the run's
+ * record at the end. {"record": EVENT} is for the record alone.
+ */
 void service_report(const json_t *event);
 /* Lets the launch go on. */
 void service_ready(struct service *service);

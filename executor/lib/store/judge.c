@@ -197,3 +197,12 @@ bool change_may_have_moved(const struct stage *stage, const struct change *c)
 	       is_later(c->parent->host.changed, stage->began) &&
 	       (c->covers || is_later(c->host.changed, c->host.modified));
 }
+
+const char *change_status(const struct version *old, const struct change *change)
+{
+	if (!old->mode)
+		return "added";
+	if (!change->staged.mode)
+		return "deleted";
+	return (old->mode ^ change->staged.mode) & S_IFMT ? "replaced" : "modified";
+}

@@ -153,6 +153,8 @@ struct change *change_next(const struct change *change);
 void change_judge(const struct stage *stage, struct change *change, const int parents[2]);
 /* Once its children are judged. */
 void change_judge_directory(struct change *change);
+/* "added", "deleted", "replaced" or "modified", for one that differs from `old`. */
+const char *change_status(const struct version *old, const struct change *change);
 /* Once `covers` is set: whether the host may have moved this directory into place. */
 bool change_may_have_moved(const struct stage *stage, const struct change *change);
 

@@ -4,8 +4,6 @@
 
 #include "executor/snugx/snugx.h"
 
-#define DAY_SECONDS 86400
-
 static long long time_of_change(const char *path)
 {
 	struct stat status;
@@ -23,13 +21,26 @@ static bool records_are_kept(struct run *run)
 {
 	const char *stamp = format("%s/.%lld-%lld-%lld", expand(run->variables, LIVE_RUNS),
 				   (long long)time(NULL) / DAY_SECONDS,
-				   time_of_change(expand(run->variables, "{config}/config.toml")),
-				   time_of_change("/etc/snug/config.toml"));
+				   time_of_change(expand(run->variables, PREFERENCES)),
+				   time_of_change(SYSTEM_PREFERENCES));
 	struct stat status;
 
-	if (stat(stamp, &status) < 0)
+	if (stat(stamp, &status) < 0 || access(expand(run->variables, RUN_RECORDS), F_OK) < 0)
 		service_await(service_call(run, "records", json_pack("{ss}", "stamp", stamp)));
-	return stat(stamp, &status) == 0 && status.st_size == 0;
+	return stat(stamp, &status) < 0 || status.st_size == 0;
+}
+
+/* With this `snugc inspect` tells what a record can hold, and passes over snug's own runs. */
+static json_t *with_scope(const struct run *run, json_t *launch)
+{
+	json_t *helpers = json_array(), *service;
+
+	FOR_EACH (service, member(run->plan, "services"))
+		json_array_append(helpers, member(service, "helper"));
+	json_object_update_new(launch, json_pack("{so sb so*}", "helpers", helpers, "kept",
+						 variable(run->variables, "record") != NULL, "for",
+						 run->purpose ? record_text(run->purpose) : NULL));
+	return launch;
 }
 
 static json_t *launch_event(const struct run *run)
@@ -59,7 +70,7 @@ void run_register(struct run *run)
 	run->record = open(path, O_WRONLY | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (run->record >= 0 &&
 	    fcntl(run->record, F_SETLK, &(struct flock){ .l_type = F_WRLCK }) == 0 &&
-	    record_write(run->record, launch_event(run)) &&
+	    record_write(run->record, with_scope(run, launch_event(run))) &&
 	    (live = open(expand(run->variables, LIVE_RUNS), O_PATH | O_DIRECTORY | O_CLOEXEC)) >= 0)
 		run->calls = listen_in(live, id);
 	/* The first call then wakes snugx with SIGIO. */

@@ -70,6 +70,8 @@ void status_exited(const struct run *run, const struct ending *ending)
 			if (text(event, "event")) {
 				out_of_memory |= number(event, "memory_kills") > 0;
 				tell(run, event);
+			} else if (member(event, "record")) {
+				record_write(run->record, member(event, "record"));
 			}
 	event = exited_event(ending->status, ending->signal, ending->out_of_time, out_of_memory);
 	json_object_set_new(event, "largest_process", json_integer(ending->peak_bytes));
