@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Logins through the filter, to real sshds in the mock network.
 load ../lib/common
+load ../lib/records
 load ../lib/ssh
 load ../lib/world
 
@@ -69,10 +70,12 @@ setup() {
 	run world host snug -p work,listed . -- "${login[@]}"
 	assert_status 255
 	assert_contains 'agent refused' 'a login was not signed'
+	assert_equal "$(told '[.signatures, .unsigned[0].for]')" '[[],"login"]'
 
 	profile work 'identity.ssh = { host = "git.test:2222", key = "~/.ssh/work.pub" }'
 	run world host snug -p work,listed . -- "${login[@]}"
 	assert_output welcome
+	assert_equal "$(told '.signatures[] | [.for, .host]')" '["login","[git.test]:2222"]'
 }
 
 @test "a key that the host's agent limits to that server still works" {

@@ -4,6 +4,7 @@
 load ../lib/common
 load ../lib/world
 load ../lib/doors
+load ../lib/records
 
 setup_file() {
 	world_start
@@ -96,7 +97,7 @@ status_of() {
 	assert_contains 403
 }
 
-@test "the proxy serves every run on the directory, ends with the last, and leaves no socket" {
+@test "the proxy serves every run on the directory, ends with the last, and nothing listens then" {
 	local first
 
 	start_server
@@ -106,7 +107,11 @@ status_of() {
 	kill -KILL "$sandbox"
 	kill -KILL "$first"
 	wait "$proxy"
-	refute world host grep -q snug/doors /proc/net/unix
+	# A killed run cannot remove the name of its control socket. A later run does, if it is dead.
+	assert_equal "$(find "$HOME" "$XDG_RUNTIME_DIR" -type s -printf '%h\n' | uniq)" "$XDG_STATE_HOME/snug/live"
+	wait "$first" "$sandbox" || true
+	new_day
+	snug -- true
 	assert_equal "$(find "$HOME" "$XDG_RUNTIME_DIR" -type s)" ""
 }
 
