@@ -115,8 +115,7 @@ static void take_about_run(struct sorting *sorting, json_t *event)
 				member(event, "count"));
 	} else if (text_is(event, "event", "damaged")) {
 		bytes_put(account, "damaged_bytes",
-			  json_integer(number(account, "damaged_bytes") +
-				       number(event, "bytes")));
+			  json_integer(number(account, "damaged_bytes") + number(event, "bytes")));
 	}
 }
 

@@ -106,19 +106,22 @@ static const char *how_often(struct telling *t, const json_t *event)
 void tell_host(struct telling *t, const json_t *event)
 {
 	const char *name = text(event, "host"), *host = word(t, event, "host");
+	const char *failure = text(event, "reason");
 
 	if (strchr(name, ':') && !name[strspn(name, "0123456789abcdefABCDEF:.")])
 		host = PHRASE("[%s]", name);
 	if (number(event, "port"))
 		host = PHRASE("%s:%lld", host, number(event, "port"));
-	if (flag(event, "allowed"))
-		say(t,
-		    PHRASE("reached %s%s; sent %s, received %s%s", host, how_often(t, event),
-			   size_text(t, number(event, "sent")),
-			   size_text(t, number(event, "received")), because(t, event, "reason")));
-	else
+	if (!flag(event, "allowed"))
 		say(t, PHRASE("refused %s%s%s", host, how_often(t, event),
 			      because(t, event, "reason")));
+	else if (failure && !number(event, "sent") && !number(event, "received"))
+		say(t, PHRASE("tried %s, which is allowed, and failed: %s", host, failure));
+	else
+		say(t, PHRASE("reached %s%s; sent %s, received %s%s", host, how_often(t, event),
+			      size_text(t, number(event, "sent")),
+			      size_text(t, number(event, "received")),
+			      failure ? PHRASE("; the last failure: %s", failure) : ""));
 }
 
 void tell_grant(struct telling *t, const json_t *event)

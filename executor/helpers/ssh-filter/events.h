@@ -1,4 +1,4 @@
-/* For the run's record. The monitor writes it, so a parser that is taken over can hide nothing. */
+/* For the run's record. The monitor writes it, so not even a rogue parser hides a signature. */
 #ifndef SNUG_SSH_EVENTS_H
 #define SNUG_SSH_EVENTS_H
 

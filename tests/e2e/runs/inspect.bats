@@ -197,6 +197,17 @@ use_fixture() {
 	assert_contains "added 'a\\x1b]0;x"
 }
 
+@test "an allowed host that never answered is not called reached" {
+	snug -- true
+	add_events "$(told .id)" <<-'END'
+		{"event":"host","host":"2001:db8::1","port":22,"allowed":true,"count":1,"sent":0,"received":0,"reason":"no route"}
+		{"event":"host","host":"a.test","port":80,"allowed":true,"count":2,"sent":1,"received":9,"reason":"reset"}
+	END
+	run snugc inspect
+	assert_contains 'tried [2001:db8::1]:22, which is allowed, and failed: no route' \
+		'reached a.test:80 2 times; sent 1 byte, received 9 bytes; the last failure: reset'
+}
+
 @test "an event that is unknown, or lacks a part, is shown as it is" {
 	snug -- true
 	add_events "$(told .id)" <<-'END'
