@@ -103,6 +103,8 @@ int verb_inspect(int argc, char **argv)
 		else
 			follows = true;
 	expect_operands(&line, 0, 1);
+	if (line.operands[0] && !*line.operands[0])
+		usage_error("the name of the run is empty; leave it out for this project's latest");
 	failure_status = EXIT_NO;
 	variables = variables_for_target(NULL);
 	reading.id = record_find(variables, line.operands[0]);

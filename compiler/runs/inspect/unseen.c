@@ -69,7 +69,7 @@ static const char *unseen_writes(const json_t *account)
 	if (has_helper(account, "staged"))
 		return "What it wrote to a grant that is not staged.";
 	if (has_helper(account, "watch"))
-		return "What it wrote, other than to watched files; @target-review lists all.";
+		return "What it wrote, other than to watched files; @target-review lists more.";
 	return "What it wrote, in the project or any other grant; @target-review lists that.";
 }
 

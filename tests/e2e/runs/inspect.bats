@@ -57,6 +57,8 @@ use_fixture() {
 	run snugc inspect cafe0
 	assert_status 1
 	assert_contains 'give more of the id'
+	run snugc inspect ''
+	assert_status 64
 	run snugc inspect ../signing_key
 	assert_status 1
 	assert_contains 'no record has the name or id'
