@@ -190,20 +190,21 @@ is_kept() {
 	assert_equal "$(told '.command[0]')" true
 }
 
+# shellcheck disable=SC2089,SC2090 # the quotes are TOML's
 @test "no profile lets a sandbox read or change a record, or see a control socket" {
-	local id before lines
+	local id before keys
 
 	hold web
 	id=$(told .id)
 	wait_until grep -q started "$(records)/$id"
 	before=$(<"$(records)/$id")
 	echo sees >"$XDG_STATE_HOME/marker"
-	for lines in 'ro = ["~"]' 'rw = ["~/.local"]' 'rw = ["~/.local/state"]' 'rw = ["~/.local:/mnt"]' \
+	for keys in 'ro = ["~"]' 'rw = ["~/.local"]' 'rw = ["~/.local/state"]' 'rw = ["~/.local:/mnt"]' \
 		'overlay = ["~/.local"]' 'staged = ["~/.local/state"]' \
 		$'ro = ["~"]\ninclude = ["@host-ro", "@host-proc"]'; do
-		profile wide "$lines"
+		profile wide "$keys"
 		run --separate-stderr snug -p wide -- sh -c "$(seek_records "$id")"
-		assert_equal "$lines: $output" "$lines: sees"
+		assert_equal "$keys: $output" "$keys: sees"
 	done
 
 	profile wide 'ro = ["~"]' 'include = ["@nesting"]'
@@ -212,9 +213,9 @@ is_kept() {
 		$(seek_records "$id")"
 	assert_output sees
 
-	for lines in 'ro = ["~/.local/state/snug"]' 'rw = ["~/.local/state/snug/runs"]' \
+	for keys in 'ro = ["~/.local/state/snug"]' 'rw = ["~/.local/state/snug/runs"]' \
 		'ro = ["~/.local/state/snug/live"]' $'rw = ["~/.local"]\ninclude = ["@nesting"]'; do
-		profile wide "$lines"
+		profile wide "$keys"
 		run snug -p wide -- echo it ran
 		refute_contains 'it ran'
 		assert_contains "snug's own"
