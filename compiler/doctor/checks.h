@@ -65,7 +65,7 @@ fix_function fix_settings;
 /* host.c, features.c */
 check_function check_kernel, check_namespaces, check_proc, check_seccomp;
 check_function check_profiles, check_defaults, check_overlay, check_landlock, check_pasta,
-	check_perf, check_nesting;
+	check_perf, check_nesting, check_cgroup;
 
 /* tun.c */
 #define TUN "/dev/net/tun"

@@ -33,6 +33,7 @@ static const struct check {
 	{ "subordinate-ids", check_subordinate_ids, "containers", false },
 	{ "perf", check_perf, "@perf", false },
 	{ "nesting", check_nesting, "@nesting", true },
+	{ "cgroup", check_cgroup, "limits.memory and limits.cpus", true },
 };
 
 void distrust_current_directory(void)

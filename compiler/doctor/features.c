@@ -120,3 +120,17 @@ struct finding check_nesting(void)
 		};
 	return (struct finding){ refusal, "mend what this message names" };
 }
+
+/* The helper's refusal ends with its own cure. */
+struct finding check_cgroup(void)
+{
+	const char *refusal =
+		trial(format("%slimits = { memory = \"1GiB\", cpus = 1 }", trial_base()));
+	const char *cure = refusal ? strrchr(refusal, ';') : NULL;
+
+	if (!refusal)
+		return (struct finding){ "a sandbox's memory and processors can be capped", NULL };
+	if (!cure)
+		return (struct finding){ refusal, "mend what this message names" };
+	return (struct finding){ format("%.*s", (int)(cure - refusal), refusal), cure + 2 };
+}

@@ -1,5 +1,6 @@
 /* Every feature's keys, steps and sentences, in their order. A new feature is added here. */
 #include "compiler/features/agents/agents.h"
+#include "compiler/features/caps/caps.h"
 #include "compiler/features/commands/commands.h"
 #include "compiler/features/desktop/desktop.h"
 #include "compiler/features/engine/engine.h"
@@ -23,6 +24,7 @@
 const struct key *const key_tables[] = {
 	profile_keys,
 	frame_keys,
+	caps_keys,
 	review_keys,
 	keep_keys,
 	shell_keys,
@@ -68,6 +70,7 @@ lowering_step *const lowering_steps[] = {
 	lower_loopback,
 	lower_syscalls,
 	lower_limits,
+	lower_caps,
 	lower_mounts,
 	lower_layers,
 	lower_moves,
@@ -93,6 +96,7 @@ describer *const feature_describers[] = {
 	describe_moves,
 	describe_wildcards,
 	describe_engine,
+	describe_caps,
 	NULL,
 };
 /* clang-format on */

@@ -6,8 +6,8 @@
 
 #include "compiler/host/links.h"
 #include "compiler/lower/grants.h"
+#include "executor/lib/host/cgroup.h"
 
-#define CGROUPS "/sys/fs/cgroup"
 #define TERMINALS "/snug/terminfo"
 #define LOCALES "/snug/locale"
 

@@ -209,11 +209,27 @@ static void repeat_notices(const struct session *s)
 			warning("%s", text(event, "notice"));
 }
 
+static json_int_t kills_so_far(const struct session *s)
+{
+	return memory_kills(variable(member(s->greeting, "variables"), "cgroup"));
+}
+
+/* The kill may have ended the whole run, and its cgroup with it. */
+static bool had_memory_kill(const struct session *s)
+{
+	json_int_t kills = kills_so_far(s);
+
+	if (kills < 0 && s->earlier_kills >= 0)
+		kills = memory_kills_at_end(s->record);
+	return kills > s->earlier_kills;
+}
+
 static json_t *explain_end(struct session *s, int forwarded)
 {
-	bool out_of_memory = memory_kills(s->join->run) > s->earlier_kills;
+	bool out_of_memory;
 
 	repeat_notices(s);
+	out_of_memory = had_memory_kill(s);
 	if (s->not_found)
 		stop_helper(start_helper(s, "missing"));
 	if (out_of_memory)
@@ -259,8 +275,8 @@ int join_run(const struct join *join)
 	json_t *end;
 
 	lseek(s.record, 0, SEEK_END);
-	s.earlier_kills = memory_kills(join->run);
 	call_run(&s);
+	s.earlier_kills = kills_so_far(&s);
 	s.signals = catch_signals();
 	if (join->has_terminal)
 		terminal = start_terminal(&s);

@@ -41,6 +41,9 @@ load_profile() {
 	snug -p @target-review . -- touch staged
 	snugc changes apply
 	script -qec 'snug -p @target-scratch . -- tty' /dev/null
+	use_systemd
+	profile cap 'limits = { memory = "1GiB", cpus = 1 }'
+	snug -p cap . -- true
 	snugc selftest
 	refute pgrep -x 'pas(ta|st).*'
 	refute_denials

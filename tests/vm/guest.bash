@@ -38,3 +38,8 @@ follow_cure() {
 	sh -c "$(cut -d'`' -f2 <<<"$cure")"
 	assert_equal "$(snugc doctor --json | jq -r --arg name "$1" '.checks[] | select(.name == $name).status')" ok
 }
+
+# A test has a runtime directory of its own, in which there is no systemd.
+use_systemd() {
+	export XDG_RUNTIME_DIR=/run/user/$UID
+}

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What a user of a stock system meets first. CI runs this file, so it must stay short.
+# shellcheck disable=SC2016
 load ../e2e/lib/common
 load guest
 
@@ -31,4 +32,13 @@ load guest
 	assert_output $'before\nunkept\ncached'
 	assert_equal "$(<file)" before
 	assert_equal "$(grep -rls unkept "$TEST_DIR")" ''
+}
+
+@test "limits.memory holds, and a kill for it is named" {
+	use_systemd
+	profile cap 'limits = { memory = "32MiB", cpus = 1 }'
+	run snug -p cap . -- sh -c 'cat /sys/fs/cgroup/cpu.max
+		for size in 8M 64M; do dd if=/dev/zero of=/dev/null bs=$size count=1 || exit; done'
+	assert_status 137
+	assert_contains '100000 100000' '8388608 bytes' 'raise limits.memory'
 }

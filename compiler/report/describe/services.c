@@ -85,6 +85,8 @@ static const char *how_it_starts(struct report *report, const json_t *service)
 		text = report_text(report, "starts the helper %s", helper);
 	if (!when)
 		return report_text(report, "%s with the sandbox", text);
+	if (strcmp(when, "first") == 0)
+		return report_text(report, "%s before the sandbox", text);
 	if (strcmp(when, "terminal") == 0)
 		return report_text(report, "%s if there is a terminal", text);
 	if (strcmp(when, "not-found") == 0)

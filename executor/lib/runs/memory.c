@@ -1,30 +1,44 @@
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
+#include "executor/lib/host/cgroup.h"
+#include "executor/lib/runs/list.h"
 #include "executor/lib/runs/memory.h"
 #include "executor/lib/util/json.h"
 
-#define LARGEST_FILE 4096
-
-/* The number after `label` in a file of the cgroup. */
-static json_int_t read_number(const json_t *run, const char *file, const char *label)
+/* The cap is the cgroup above the sandbox's, whose files no sandbox can reach. */
+static json_int_t number_of_cap(const char *cgroup, const char *file, const char *label)
 {
-	const char *cgroup = text(member(run, "started"), "cgroup");
-	AUTO_FREE char *path = cgroup ? format("%s/%s", cgroup, file) : NULL;
-	AUTO_CLOSE int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	AUTO_FREE char *content = fd < 0 ? NULL : read_all(fd, LARGEST_FILE, &(size_t){ 0 });
-	const char *found = content ? strstr(content, label) : NULL;
+	AUTO_FREE char *cap = cgroup ? cgroup_above(cgroup) : NULL;
 
-	return found ? strtoll(found + strlen(label), NULL, 10) : -1;
+	return cap ? cgroup_number(cap, file, label) : -1;
 }
 
 json_int_t memory_in_use(const json_t *run)
 {
-	return read_number(run, "memory.current", "");
+	return number_of_cap(text(member(run, "started"), "cgroup"), "memory.current", "");
 }
 
-json_int_t memory_kills(const json_t *run)
+/* "oom_kill" also counts kills for the whole host's want of memory. "oom" is about the cap alone.
+ */
+json_int_t memory_kills(const char *cgroup)
 {
-	return read_number(run, "memory.events", "\noom_kill ");
+	json_int_t reached = number_of_cap(cgroup, "memory.events", "\noom ");
+
+	return reached > 0 ? number_of_cap(cgroup, "memory.events", "\noom_kill ") : reached;
+}
+
+json_int_t memory_kills_at_end(int record)
+{
+	json_auto_t *events = NULL;
+	json_t *event;
+
+	if (fcntl(record, F_SETLKW, &(struct flock){ .l_type = F_RDLCK }) < 0 ||
+	    lseek(record, 0, SEEK_SET) < 0)
+		return -1;
+	events = record_read(record);
+	FOR_EACH (event, events)
+		if (text_is(event, "event", "totals"))
+			return number(event, "memory_kills");
+	return -1;
 }

@@ -60,6 +60,8 @@ features() {
 		limits.open_files | 77 | 77 open files | - | limits.open_files = 77
 		limits.timeout | 7 hours | 7 hours | - | limits.timeout = "7h"
 		limits.grace | 7 minutes | 7 minutes | + | limits.grace = "7m"
+		limits.memory | 7 GiB | 7 GiB of memory | - | limits.memory = "7GiB"
+		limits.cpus | 7.5 | 7.5 processors | - | limits.cpus = 7.5
 		syscalls.allow | mine | nested | + | syscalls.allow = ["nesting"]
 		syscalls.deny | ptrace | ptrace | - | syscalls.deny = ["ptrace"]
 		commands.deny | ^rm | refused | - | commands.deny = ["^rm"]
