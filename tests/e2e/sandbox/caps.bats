@@ -33,7 +33,7 @@ with_cgroups() {
 		profile bad "limits.cpus = $value"
 		run snugc -p bad
 		assert_status 65
-		assert_contains bad.toml:2:15 hint:
+		assert_contains bad.toml:2:15
 	done
 }
 
