@@ -106,6 +106,8 @@ delegate() {
 
 	use_systemd
 	capped
+	# The guest has no podman, which the engine would become at its first request.
+	install -D /dev/stdin ~/.config/containers/policy.json <<<'{"default": [{"type": "reject"}]}'
 	hold box -p cap,@podman-socket
 	snugc exec box -- sh -c 'head -c 8M /dev/zero >/tmp/a'
 	snugc ps --json | jq -e '.[0].memory | . > 8 * 1048576 and . <= 64 * 1048576'
