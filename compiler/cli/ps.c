@@ -11,6 +11,7 @@
 #include "executor/lib/util/json.h"
 
 #define LONGEST_COMMAND 60
+#define MIB (1 << 20)
 
 enum { NAME, ID, PROJECT, PROFILES, AGE, MEMORY, STATE, COMMAND, COLUMNS };
 
@@ -81,7 +82,7 @@ static json_t *row_of(const json_t *run, const char *home)
 		[AGE] = age(number(run, "started")),
 		[MEMORY] = json_is_null(member(run, "memory"))
 				   ? format("-")
-				   : format("%lld MiB", number(run, "memory") >> 20),
+				   : format("%lld MiB", (number(run, "memory") + MIB - 1) / MIB),
 		[STATE] = state(run),
 		[COMMAND] = joined(member(run, "command"), " ", "(a shell)"),
 	};

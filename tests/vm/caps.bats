@@ -95,7 +95,7 @@ delegate() {
 	snugc -p cap -o ../plan.json
 	sudo prlimit --rtprio=1 --pid $$
 	snug . -- chrt --fifo 1 true
-	run snugx --status-fd 5 ../plan.json -- sh -c 'chrt --fifo 1 true; timeout 20 yes >/dev/null
+	run snugx --status-fd 5 ../plan.json -- sh -c 'chrt --fifo 1 true; timeout 10 yes >/dev/null
 		cat /sys/fs/cgroup/memory.max' 5>../status
 	assert_contains 'Operation not permitted' max
 	(($(event totals cpu_ms) > 0 && $(event totals cpu_ms) <= (SECONDS - started + 1) * 200))
@@ -111,12 +111,15 @@ delegate() {
 	hold box -p cap,@podman-socket
 	snugc exec box -- sh -c 'head -c 8M /dev/zero >/tmp/a'
 	snugc ps --json | jq -e '.[0].memory | . > 8 * 1048576 and . <= 64 * 1048576'
+	snugc ps | grep -q ' MiB '
 	[[ $(cgroup_of "$HELD") == */snug-*.scope/snugx ]]
 	for pid in $(pgrep -P "$HELD"); do
 		[[ $(cgroup_of "$pid") == */snugx ]] || inside=$((inside + 1))
 	done
 	assert_equal "$inside" 1
-	[[ $(cgroup_of "$(pgrep -P "$(pgrep -xP "$HELD" engine)")") == */sandbox ]]
+	pid=$(pgrep -P "$(pgrep -xP "$HELD" engine)")
+	[[ $(cgroup_of "$pid") == */sandbox ]]
+	assert_equal "$(sudo cat "/proc/$pid/root/sys/fs/cgroup/memory.max")" 67108864
 
 	systemctl --user daemon-reload
 	run snugc exec box --status-fd 5 -- bash -c "$LIMITS; $TWO" 5>../status

@@ -10,6 +10,8 @@
 #define MILLICPUS_PER_CPU 1000
 
 extern const struct key caps_keys[];
+/* limits.memory, or else limits.cpus; NULL if the run has no cap. */
+const struct setting *cap_setting(struct compiler *c);
 lowering_step lower_caps;
 describer describe_caps;
 

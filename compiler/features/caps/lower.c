@@ -3,6 +3,13 @@
 #include "executor/lib/host/cgroup.h"
 #include "executor/lib/util/json.h"
 
+const struct setting *cap_setting(struct compiler *c)
+{
+	const struct setting *memory = settings(c, "limits.memory");
+
+	return memory ? memory : settings(c, "limits.cpus");
+}
+
 /* Even a read-only directory of another cgroup is a way out: clone3 can start a process in it. */
 static bool check_no_other_cgroup(struct compiler *c, const struct setting *cap)
 {
@@ -30,7 +37,7 @@ void lower_caps(struct compiler *c)
 {
 	const struct setting *memory = settings(c, "limits.memory");
 	const struct setting *cpus = settings(c, "limits.cpus");
-	const struct setting *cap = memory ? memory : cpus;
+	const struct setting *cap = cap_setting(c);
 	json_t *from;
 
 	if (!cap || !check_no_other_cgroup(c, cap))

@@ -4,8 +4,10 @@
  */
 #include <string.h>
 
+#include "compiler/features/caps/caps.h"
 #include "compiler/features/engine/engine.h"
 #include "compiler/report/model.h"
+#include "executor/lib/host/cgroup.h"
 #include "executor/lib/net/hosts.h"
 #include "executor/lib/plan/variables.h"
 
@@ -95,7 +97,7 @@ static const struct own_mount {
 	{ OWN "/start", "file", "text", start_script },
 	{ OWN "/tmp", "cache", "store", STORE "/tmp" },
 	{ OWN "/volumes", "cache", "store", STORE "/volumes" },
-	{ "/sys/fs/cgroup", "dir", "note", "empty; podman wants it to exist" },
+	{ CGROUPS, "dir", "note", "empty; podman wants it to exist" },
 	{ "/var", .kind = "tmpfs" },
 };
 
@@ -189,11 +191,14 @@ void lower_engine_client(struct compiler *c)
 static void add_own_mounts(struct compiler *c, json_t *mounts, json_t *from)
 {
 	for (const struct own_mount *m = own_mounts; m < own_mounts + ARRAY_LEN(own_mounts); m++) {
-		json_t *entry = json_pack("{ss ss}", "at", m->at, "kind", m->kind);
+		/* crun shows a container its cgroup, and so the cap, only if the engine sees it. */
+		bool shows_cap = strcmp(m->at, CGROUPS) == 0 && cap_setting(c);
+		json_t *entry =
+			json_pack("{ss ss}", "at", m->at, "kind", shows_cap ? "cgroup" : m->kind);
 
 		if (strcmp(m->kind, "tmpfs") == 0)
 			json_object_set_new(entry, "size", json_integer(c->tmpfs_size));
-		if (m->key)
+		if (m->key && !shows_cap)
 			json_object_set_new(entry, m->key, json_string(m->value));
 		json_object_set(entry, "from", from);
 		json_array_append_new(mounts, entry);

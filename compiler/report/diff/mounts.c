@@ -20,7 +20,7 @@ struct sides {
 	const struct node *before, *after;
 	const char *path;
 	struct access was, is;
-	bool in_engine, has_engine;
+	bool in_engine, has_engine, is_capped;
 };
 
 /* Neither of `ro` and `overlay` holds the other, nor of `rw` and `dev`, so these are no scale. */
@@ -336,6 +336,9 @@ static struct judgement judge_sides(const struct sides *sides)
 {
 	struct judgement judgement;
 
+	/* A cap brings this mount along, and that cgroup holds nothing but the sandbox. */
+	if (sides->is_capped && node_is(sides->after, "cgroup"))
+		return (struct judgement){ NEITHER, "shows only its own cap" };
 	if (uncovers_same_file(sides))
 		return judge_removal(sides->before);
 	/* Whatever is gained at the path of a new restriction is another change's doing. */
@@ -374,6 +377,8 @@ void judge_mount(const struct diff *diff, struct change *change)
 			.trees = trees,
 			.in_engine = row->in_engine,
 			.has_engine = json_object_get(diff->after->plan, "engine"),
+			.is_capped = text_is(report_service(diff->after, "cgroup", NULL), "when",
+					     "first"),
 			.before = node_in(&trees->before, diff->before, change->before),
 			.after = node_in(&trees->after, diff->after, change->after)
 		};

@@ -51,6 +51,19 @@ with_cgroups() {
 	done
 }
 
+@test "diff: the cgroup that a cap shows to the sandbox and the engine widens nothing" {
+	profile bare 'include = ["@target-rw", "@podman-socket"]' 'ro = ["/usr"]'
+	profile own 'system = ["cgroup"]'
+	profile cap 'limits.cpus = 1'
+	snugc --no-defaults -p bare -o ../bare.json
+	snugc --no-defaults -p bare,own -o ../uncapped.json
+	snugc --no-defaults -p bare,cap -o ../capped.json
+	assert_equal "$(jq '[(., .engine).mounts[] | select(.kind == "cgroup")] | length' ../capped.json)" 2
+	snugc diff ../bare.json ../capped.json
+	run snugc diff ../bare.json ../uncapped.json
+	assert_status 1
+}
+
 @test "no report takes a cap on trust that the helper would not enforce" {
 	local edit
 
