@@ -52,7 +52,7 @@ with_cgroups() {
 }
 
 @test "diff: the cgroup that a cap shows to the sandbox and the engine widens nothing" {
-	profile bare 'include = ["@target-rw", "@podman-socket"]' 'ro = ["/usr"]'
+	profile bare 'include = ["@target-rw"]' 'podman = "socket"' 'ro = ["/usr"]'
 	profile own 'system = ["cgroup"]'
 	profile cap 'limits.cpus = 1'
 	snugc --no-defaults -p bare -o ../bare.json
