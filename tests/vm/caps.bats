@@ -12,7 +12,7 @@ KILLED='killed, because the sandbox ran out of memory; raise limits.memory'
 LIMITS='cd /sys/fs/cgroup; echo $(cat /proc/self/cgroup memory.max memory.swap.max cpu.max)'
 
 setup_file() {
-	[[ -d /run/snug-guest ]] || return
+	[[ -d /run/snug-guest ]] || return 0
 	sudo sh -ec 'fallocate -l 256M /swap; chmod 600 /swap; mkswap -q /swap; swapon /swap'
 }
 
@@ -21,7 +21,7 @@ teardown_file() {
 }
 
 capped() {
-	profile cap "limits = { memory = \"64MiB\", cpus = ${1:-1.5} }"
+	profile cap 'limits = { memory = "64MiB", cpus = 1.5 }'
 }
 
 nothing_is_left() {

@@ -99,7 +99,8 @@ void service_restrict(struct service *service, const char *kind, const char *pat
 
 void service_report(const json_t *event)
 {
-	if (!send_json(SERVICE_CONTROL_FD, event))
+	/* EPIPE means that snugx was killed, which this process is about to be. */
+	if (!send_json(SERVICE_CONTROL_FD, event) && errno != EPIPE)
 		warning("cannot report to snugx: %m");
 }
 
