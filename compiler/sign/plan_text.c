@@ -82,13 +82,9 @@ char *plan_in_memory(json_t *plan)
 	return format("/proc/self/fd/%d", fd);
 }
 
-void plan_run(json_t *plan, const char *name, char *const command[])
-{
-	plan_run_in(plan, name, NULL, false, command);
-}
-
-void plan_run_in(json_t *plan, const char *name, const char *start, bool accepts_grants,
-		 char *const command[])
+/* `label` is an option that says which run it is, or NULL. */
+_Noreturn static void become_snugx(json_t *plan, char *label, const char *start,
+				   bool accepts_grants, char *const command[])
 {
 	size_t count = 0, used = 0;
 	char **argv;
@@ -97,8 +93,8 @@ void plan_run_in(json_t *plan, const char *name, const char *start, bool accepts
 		count++;
 	argv = allocate(count + 8, sizeof(*argv));
 	argv[used++] = installed_path("bin/snugx");
-	if (name)
-		argv[used++] = format("--name=%s", name);
+	if (label)
+		argv[used++] = label;
 	if (start)
 		argv[used++] = format("--cwd=%s", start);
 	if (accepts_grants)
@@ -112,4 +108,15 @@ void plan_run_in(json_t *plan, const char *name, const char *start, bool accepts
 	execv(argv[0], argv);
 	failure_status = EXIT_REFUSED;
 	die("cannot run %s: %m; install snug again", argv[0]);
+}
+
+void plan_run_in(json_t *plan, const char *name, const char *start, bool accepts_grants,
+		 char *const command[])
+{
+	become_snugx(plan, name ? format("--name=%s", name) : NULL, start, accepts_grants, command);
+}
+
+void plan_run_for(const char *verb, json_t *plan, const char *start, char *const command[])
+{
+	become_snugx(plan, format("--for=%s", verb), start, false, command);
 }

@@ -128,3 +128,18 @@ urllib.request.urlopen("http://a.test/").read()'
 		assert not refusal_is_shown(r'printf "\033[?1049h"', r'printf "\033[?1049l"')
 	END
 }
+
+@test "inspect shows all that the gateway records, and each event fits the schema" {
+	echo dummy-first >~/token
+	profile list 'allow_hosts = ["a.test", "a.test:7002"]' \
+		'secrets.TOKEN = { from_file = "~/token", hosts = ["a.test"], requests = ["GET /open"] }'
+	SSL_CERT_FILE=$WORLD/ca.pem start_run held -p list
+	echo dummy-second >~/token
+	snugc grant host xa.test
+	snugc exec -- sh -c 'curl -s -u ":$TOKEN" https://a.test/open https://a.test/shut; curl -s b.test a.test:7002 xa.test'
+	snugc stop
+	run snugc inspect
+	assert_contains "GET" /open /shut b.test xa.test "Connection refused" "exec sleep 999"
+	split -l 1 "$XDG_STATE_HOME"/snug/runs/* ../event.
+	assert_schema record ../event.*
+}
