@@ -4,6 +4,7 @@
 #include "executor/lib/host/cgroup.h"
 #include "executor/lib/runs/list.h"
 #include "executor/lib/runs/memory.h"
+#include "executor/lib/runs/read.h"
 #include "executor/lib/util/json.h"
 
 /* The cap is the cgroup above the sandbox's, whose files no sandbox can reach. */
