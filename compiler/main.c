@@ -15,6 +15,7 @@
 #include "compiler/report/report.h"
 #include "compiler/sign/sign.h"
 #include "executor/lib/host/inside.h"
+#include "executor/lib/plan/dates.h"
 #include "executor/lib/util/json.h"
 
 enum action { WRITE = 'w', RUN = 'r', EXPLAIN = 'e', DRY_RUN = 'd' };
@@ -66,7 +67,7 @@ static void refuse_misfits(const struct options *o, const struct command_line *l
 	if (!reports && (o->plan || o->json))
 		usage_error("--plan and --json go with --explain or --dry-run");
 	if (o->plan && (r->profiles || r->files || r->no_defaults || r->portable || r->directory ||
-			o->command))
+			r->expires || o->command))
 		usage_error("--plan reads a finished plan, so it takes no selection or directory");
 }
 
@@ -77,6 +78,7 @@ static struct options parse_options(int argc, char **argv, enum action usual)
 		{ "explain", no_argument, NULL, EXPLAIN },
 		{ "dry-run", no_argument, NULL, DRY_RUN },
 		{ "portable", no_argument, NULL, 'P' },
+		{ "expires", required_argument, NULL, 'x' },
 		{ "key", required_argument, NULL, 'k' },
 		{ "plan", required_argument, NULL, 'l' },
 		{ "name", required_argument, NULL, 'n' },
@@ -93,6 +95,8 @@ static struct options parse_options(int argc, char **argv, enum action usual)
 			o.output = optarg;
 		else if (option == 'k')
 			o.key = optarg;
+		else if (option == 'x')
+			o.request.expires = date_argument(optarg);
 		else if (option == 'l')
 			o.plan = optarg;
 		else if (option == 'n')
@@ -203,6 +207,8 @@ static int act(const struct options *o)
 		restrict_host_path(&c);
 	if (o->output)
 		refuse_planted_way(&c, o->output);
+	if (o->action == WRITE && c.request.expires && date_has_passed(c.request.expires))
+		warning("%s has passed, so snugx will refuse this plan", c.request.expires);
 	if (c.request.to_sign)
 		plan_sign(plan, o->key);
 	if (o->action == RUN)

@@ -56,6 +56,8 @@ struct command_line {
 int next_option(struct command_line *line, const char *letters, const struct option *names);
 /* After the last option: refuses any other number of operands. Words after "--" count as such. */
 void expect_operands(struct command_line *line, size_t least, size_t most);
+/* Returns the word, or refuses it if it is no date. */
+const char *date_argument(const char *word);
 
 /*
  * For verbs that act on what is stored for a directory: the user's variables, target and store.

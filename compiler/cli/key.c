@@ -1,10 +1,9 @@
 /* `snugc key`: the user's own signing key, and the list of others whose plans may run. */
-#include <errno.h>
 #include <fcntl.h>
-#include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "compiler/cli/cli.h"
@@ -12,62 +11,56 @@
 #include "compiler/profile/templates.h"
 #include "compiler/report/output.h"
 #include "compiler/sign/sign.h"
-#include "executor/lib/plan/plan.h"
+#include "executor/lib/plan/dates.h"
+#include "executor/lib/plan/signers.h"
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/util/json.h"
 
-#define SYSTEM_LIST "/etc/snug/trusted_keys"
-
-static char *own_key(void)
-{
-	unsigned char secret[crypto_sign_SECRETKEYBYTES];
-	char *key = signing_key_load(secret);
-
-	sodium_memzero(secret, sizeof(secret));
-	return key;
-}
+/* A signer is an object as signer_parse makes them, and a list is an array of a file's lines. */
 
 static char *users_list(void)
 {
-	return expand(user_variables(), "{config}/trusted_keys");
+	return expand(user_variables(), USERS_TRUSTED_KEYS);
 }
 
-/* Each line of a list, as {"line", "key"?, "comment"?}. */
-static json_t *read_list(const char *file)
+static json_t *signers_in(const json_t *lines)
 {
-	AUTO_CLOSE int fd = open(file, O_RDONLY | O_CLOEXEC);
-	json_t *lines = json_array();
-	size_t length;
-	AUTO_FREE char *text = fd < 0 ? NULL : read_all(fd, PLAN_MAX_BYTES, &length);
+	json_t *signers = json_array(), *line;
 
-	if (!text && errno != ENOENT)
-		die("cannot read %s: %m; check its permissions", file);
-	/* snugx reads past a NUL, and rewriting the file here would drop what follows it. */
-	if (text && strlen(text) != length)
-		die("%s holds a NUL byte; save it as plain text in UTF-8", file);
-	for (char *rest = text, *line; (line = strsep(&rest, "\n")) && (rest || *line);) {
-		AUTO_FREE char *comment = NULL;
-		AUTO_FREE char *key = public_key_parse(line, &comment);
-
-		json_array_append_new(
-			lines, json_pack("{so ss* so*}", "line", json_string_nocheck(line), "key",
-					 key, "comment", key ? output_string(comment) : NULL));
-	}
-	return lines;
+	FOR_EACH (line, lines)
+		json_array_append_new(signers, signer_parse(json_string_value(line)));
+	return signers;
 }
 
-static bool holds(const json_t *line, const char *member, const char *value)
+static bool has_key(const json_t *signers, const char *key)
 {
-	const char *held = json_string_value(json_object_get(line, member));
+	json_t *signer;
 
-	return held && strcmp(held, value) == 0;
-}
-
-static bool lists(const json_t *lines, const char *key)
-{
-	for (size_t i = 0; i < json_array_size(lines); i++)
-		if (holds(json_array_get(lines, i), "key", key))
+	FOR_EACH (signer, signers)
+		if (text_is(signer, "key", key))
 			return true;
 	return false;
+}
+
+/* As a line spells them, with a space after each. */
+static char *limits_text(const json_t *signer)
+{
+	const char *until = text(signer, "until");
+	char *limits = format("%s", "");
+	json_t *directory;
+
+	FOR_EACH (directory, member(signer, "for"))
+		limits = format("%sfor=\"%s\" ", limits, json_string_value(directory));
+	return until ? format("%suntil=%s ", limits, until) : limits;
+}
+
+static char *signer_line(const json_t *signer)
+{
+	const char *comment = text(signer, "comment");
+	bool named = *comment && fits_in_plan(comment, false);
+
+	return format("%s%s%s%s", limits_text(signer), text(signer, "key"), named ? " " : "",
+		      named ? comment : "");
 }
 
 /* The lock lasts until this process ends. The list may be a dotfile manager's link. */
@@ -90,137 +83,240 @@ static void write_list(const char *file, const json_t *lines)
 	FILE *out = open_memstream(&text, &length);
 
 	for (size_t i = 0; out && i < json_array_size(lines); i++)
-		fprintf(out, "%s\n",
-			json_string_value(json_object_get(json_array_get(lines, i), "line")));
+		fprintf(out, "%s\n", json_string_value(json_array_get(lines, i)));
 	if (!out || fclose(out) != 0 || !save_file(file, text, 0644, SAVE_REPLACE))
 		die("cannot write %s: %m; check that its directory can be written", file);
 }
 
-static void trust(const char *file)
+/* Takes out the lines that have the key of one of `signers`, and returns their signers. */
+static json_t *take_out(json_t *lines, const json_t *signers)
 {
-	AUTO_FREE char *comment = NULL;
-	AUTO_FREE char *key = public_key_read(file, &comment);
-	AUTO_FREE char *list = lock_users_list();
-	json_t *lines = read_list(list);
+	json_t *taken = json_array();
 
-	if (!lists(lines, key)) {
-		bool named = *comment && fits_in_plan(comment, false);
+	for (size_t i = json_array_size(lines); i-- > 0;) {
+		json_t *listed = signer_parse(json_string_value(json_array_get(lines, i)));
 
-		json_array_append_new(lines, json_pack("{ss++}", "line", key, named ? " " : "",
-						       named ? comment : ""));
-		write_list(list, lines);
+		if (listed && has_key(signers, text(listed, "key"))) {
+			append(taken, listed);
+			json_array_remove(lines, i);
+		}
 	}
-	warning("trusted %s%s%s: whoever holds this key can now run programs as you", key,
-		*comment ? " " : "", comment);
+	return taken;
 }
 
-static char *key_named(const char *word, const json_t *lines)
+static void announce_trust(const json_t *signer, const json_t *former, const json_t *revoked)
 {
-	char *key = public_key_parse(word, NULL);
+	const char *key = text(signer, "key");
+	json_t *other;
 
-	if (key || access(word, F_OK) == 0)
-		return key ? key : public_key_read(word, NULL);
-	for (size_t i = 0; i < json_array_size(lines); i++) {
-		const json_t *line = json_array_get(lines, i);
-		const char *listed = json_string_value(json_object_get(line, "key"));
+	warning("trusted %s: whoever holds this key can now run programs as you",
+		signer_line(signer));
+	FOR_EACH (other, former)
+		if (text_is(other, "key", key) && strcmp(limits_text(other), limits_text(signer)))
+			warning("that replaces the line: %s", signer_line(other));
+	if (member(revoked, key))
+		warning("but its plans will not run: %s revokes it", text(revoked, key));
+	if (text(signer, "until") && date_has_passed(text(signer, "until")))
+		warning("but %s has passed", text(signer, "until"));
+	if (!*limits_text(signer))
+		return;
+	if (text_is(own_signer(), "key", key))
+		warning("but it is your own key, which no limit binds");
+	if (has_key(signers_in(list_lines(SYSTEMS_TRUSTED_KEYS)), key))
+		warning("but %s trusts it too, and these limits do not bind that",
+			SYSTEMS_TRUSTED_KEYS);
+}
 
-		if (!listed ||
-		    (!holds(line, "comment", word) && strcmp(strchr(listed, ' ') + 1, word)))
-			continue;
-		if (key && strcmp(key, listed) != 0)
-			die("several keys have the comment %s; name the key itself", word);
-		key = key ? key : format("%s", listed);
+static void trust(const char *file, json_t *limits)
+{
+	json_t *signers = signers_read(file), *revoked = revocations(user_variables());
+	AUTO_FREE char *list = lock_users_list();
+	json_t *lines = list_lines(list), *signer;
+	json_t *old = json_copy(lines), *former = take_out(lines, signers);
+
+	FOR_EACH (signer, signers) {
+		json_object_update(signer, limits);
+		append(lines, json_string_nocheck(signer_line(signer)));
 	}
-	if (!key)
+	if (!json_equal(lines, old))
+		write_list(list, lines);
+	FOR_EACH (signer, signers)
+		announce_trust(signer, former, revoked);
+}
+
+static json_t *signers_named(const char *word, const json_t *lines)
+{
+	json_t *named = signer_parse(word), *listed = signers_in(lines), *signer;
+
+	if (!named && access(word, F_OK) == 0)
+		return signers_read(word);
+	if (named)
+		return json_pack("[o]", named);
+	FOR_EACH (signer, listed) {
+		const char *key = text(signer, "key");
+
+		if (!text_is(signer, "comment", word) && strcmp(strchr(key, ' ') + 1, word) != 0)
+			continue;
+		if (named && !text_is(named, "key", key))
+			die("several keys have the comment %s; name the key itself", word);
+		named = signer;
+	}
+	if (!named)
 		die("%s is no file, and no key that you trust; `snugc key list` shows them", word);
-	return key;
+	return json_pack("[O]", named);
 }
 
 static void untrust(const char *word)
 {
 	AUTO_FREE char *list = lock_users_list();
-	json_t *lines = read_list(list);
-	AUTO_FREE char *key = key_named(word, lines);
-	AUTO_FREE char *own = own_key();
-	size_t count = json_array_size(lines);
+	json_t *lines = list_lines(list), *signers = signers_named(word, lines), *signer;
+	bool was_listed = json_array_size(take_out(lines, signers)) > 0;
 
-	for (size_t i = count; i-- > 0;)
-		if (holds(json_array_get(lines, i), "key", key))
-			json_array_remove(lines, i);
-	if (count != json_array_size(lines))
+	if (was_listed)
 		write_list(list, lines);
-	if (strcmp(key, own) == 0)
+	if (has_key(signers, text(own_signer(), "key")))
 		die("your own key is always trusted; to revoke its plans, remove %s/signing_key*",
 		    variable(user_variables(), "state"));
-	if (lists(read_list(SYSTEM_LIST), key))
-		die("%s still trusts this key; ask its administrator to take it out", SYSTEM_LIST);
-	if (count == json_array_size(lines))
+	FOR_EACH (signer, signers)
+		if (has_key(signers_in(list_lines(SYSTEMS_TRUSTED_KEYS)), text(signer, "key")))
+			die("%s still trusts this key; ask its administrator to take it out, or add "
+			    "the key to %s",
+			    SYSTEMS_TRUSTED_KEYS, expand(user_variables(), USERS_REVOKED));
+	if (!was_listed)
 		die("this key was not trusted; `snugc key list` shows those that are");
+}
+
+static json_t *entry_of(const json_t *signer, const char *source)
+{
+	json_t *entry = json_pack("{sO so ss sO*}", "key", member(signer, "key"), "comment",
+				  output_string(text(signer, "comment")), "source", source, "until",
+				  member(signer, "until"));
+	json_t *directories = json_array(), *directory;
+
+	FOR_EACH (directory, member(signer, "for"))
+		append(directories, output_string(json_string_value(directory)));
+	if (member(signer, "for"))
+		json_object_set_new(entry, "for", directories);
+	return entry;
 }
 
 static void add_listed(json_t *keys, const char *file, const char *source)
 {
-	json_t *lines = read_list(file), *line;
-	size_t index;
+	json_t *lines = list_lines(file), *line;
 
-	json_array_foreach (lines, index, line) {
-		const char *text = json_string_value(json_object_get(line, "line"));
+	FOR_EACH (line, lines) {
+		json_t *signer = signer_parse(json_string_value(line));
+		const char *comment = signer ? text(signer, "comment") : "";
 
-		text += strspn(text, "\xef\xbb\xbf \t\r");
-		if (!json_object_get(line, "key") && *text && *text != '#')
-			warning("%s:%zu is no Ed25519 key, and counts for nothing; take it out",
-				file, index + 1);
-		json_object_del(line, "line");
-		json_object_set_new(line, "source", json_string(source));
-		if (json_object_get(line, "key"))
-			json_array_append(keys, line);
+		if (signer)
+			append(keys, entry_of(signer, source));
+		else if (line_says_something(json_string_value(line)))
+			warning("%s:%zu is no Ed25519 key, or has a wrong limit, and counts for "
+				"nothing; correct it or take it out",
+				file, line_at + 1);
+		if (strstr(comment, "until=") || strstr(comment, "for="))
+			warning("%s:%zu has a limit after its key, where it is only a comment; put it "
+				"first",
+				file, line_at + 1);
+	}
+}
+
+static void print_entry(const json_t *entry)
+{
+	const char *until = text(entry, "until");
+	json_t *directory;
+
+	printf("%-8s%s ", text(entry, "source"), text(entry, "key"));
+	output_text(STYLE_PLAIN, text(entry, "comment"));
+	putchar('\n');
+	FOR_EACH (directory, member(entry, "for")) {
+		printf("%8sfor ", "");
+		output_text(STYLE_PLAIN, json_string_value(directory));
+		putchar('\n');
+	}
+	if (until)
+		printf("%8suntil %s%s\n", "", until,
+		       date_has_passed(until) ? ", which has passed" : "");
+	if (member(entry, "revoked")) {
+		printf("%8srevoked in ", "");
+		output_text(STYLE_PLAIN, text(entry, "revoked"));
+		putchar('\n');
 	}
 }
 
 static void list(bool as_json)
 {
-	json_t *keys =
-		json_pack("[{ss ss ss}]", "key", own_key(), "comment", "snug", "source", "own");
-	json_t *entry;
-	size_t index;
+	json_t *keys = json_pack("[o]", entry_of(own_signer(), "own")), *entry;
+	json_t *revoked = revocations(user_variables());
 
 	add_listed(keys, users_list(), "user");
-	add_listed(keys, SYSTEM_LIST, "system");
-	if (as_json) {
+	add_listed(keys, SYSTEMS_TRUSTED_KEYS, "system");
+	FOR_EACH (entry, keys) {
+		const char *place = text(revoked, text(entry, "key"));
+
+		if (place)
+			json_object_set_new(entry, "revoked", output_string(place));
+		if (!as_json)
+			print_entry(entry);
+	}
+	if (as_json)
 		output_json(json_pack("{so}", "keys", keys));
-		return;
-	}
-	json_array_foreach (keys, index, entry) {
-		printf("%-8s%s ", json_string_value(json_object_get(entry, "source")),
-		       json_string_value(json_object_get(entry, "key")));
-		output_text(STYLE_PLAIN, json_string_value(json_object_get(entry, "comment")));
-		putchar('\n');
-	}
+}
+
+static void limit_to_directory(json_t *limits, const char *named)
+{
+	const char *real = variable(variables_for_target(named), "target");
+	struct stat status;
+
+	if (stat(real, &status) < 0 || !S_ISDIR(status.st_mode))
+		die("%s is not a directory; give --for the one that holds the projects", named);
+	if (strchr(real, '"') || !fits_in_plan(real, false))
+		die("the list of keys cannot hold %s, which has a quote or a control character; "
+		    "rename it",
+		    real);
+	if (!member(limits, "for"))
+		json_object_set_new(limits, "for", json_array());
+	append(member(limits, "for"), json_string(real));
 }
 
 int verb_key(int argc, char **argv)
 {
-	static const struct option names[] = { { "json", no_argument, NULL, 'j' }, { 0 } };
+	static const struct option names[] = {
+		{ "json", no_argument, NULL, 'j' },
+		{ "for", required_argument, NULL, 'F' },
+		{ "until", required_argument, NULL, 'u' },
+		{ 0 },
+	};
 	struct command_line line = { .argc = argc, .argv = argv };
-	bool as_json = false, changes;
+	json_t *limits = json_object();
+	bool as_json = false, trusts, changes;
 	const char *action;
 
-	while (next_option(&line, NULL, names) != -1)
-		as_json = true;
+	for (int option; (option = next_option(&line, NULL, names)) != -1;)
+		if (option == 'F')
+			limit_to_directory(limits, optarg);
+		else if (option == 'u')
+			json_object_set_new(limits, "until", json_string(date_argument(optarg)));
+		else
+			as_json = true;
 	expect_operands(&line, 0, 2);
 	action = line.operands[0] ? line.operands[0] : "show";
-	changes = strcmp(action, "trust") == 0 || strcmp(action, "untrust") == 0;
+	trusts = strcmp(action, "trust") == 0;
+	changes = trusts || strcmp(action, "untrust") == 0;
 	expect_operands(&line, changes ? 2 : 0, changes ? 2 : 1);
-	if (changes)
-		(strcmp(action, "trust") == 0 ? trust : untrust)(line.operands[1]);
+	if (!trusts && json_object_size(limits) > 0)
+		usage_error("--for and --until go with `key trust`");
+	if (trusts)
+		trust(line.operands[1], limits);
+	else if (changes)
+		untrust(line.operands[1]);
 	else if (strcmp(action, "list") == 0)
 		list(as_json);
 	else if (strcmp(action, "show") != 0)
 		usage_error("key takes show, list, trust or untrust, and not %s", action);
 	else if (as_json)
-		output_json(json_pack("{s[{ss ss ss}]}", "keys", "key", own_key(), "comment",
-				      "snug", "source", "own"));
+		output_json(json_pack("{s[o]}", "keys", entry_of(own_signer(), "own")));
 	else
-		printf("%s snug\n", own_key());
+		puts(signer_line(own_signer()));
 	return 0;
 }

@@ -8,6 +8,7 @@
 #include "compiler/host/project.h"
 #include "compiler/profile/diag.h"
 #include "executor/lib/host/links.h"
+#include "executor/lib/plan/dates.h"
 #include "executor/lib/plan/variables.h"
 
 #define MOST_OPTIONS 24
@@ -118,6 +119,13 @@ void expect_operands(struct command_line *line, size_t least, size_t most)
 			    verb_find(line->argv[0]) ? verb_find(line->argv[0])->arguments : "");
 	if (line->operand_count > most)
 		usage_error("%s does not take %s", line->argv[0], line->operands[most]);
+}
+
+const char *date_argument(const char *word)
+{
+	if (!date_read(word, &(time_t){ 0 }))
+		usage_error("%s is no date; write " DATE_FORMS, word);
+	return word;
 }
 
 static void bind_enclosing_project(json_t *variables)

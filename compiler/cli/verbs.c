@@ -11,11 +11,11 @@ const struct verb verbs[] = {
 	{ "profile", verb_profile, "list | show NAME | tree [NAME...] | dot [NAME...] | schema  [-f FILE] [--json]",
 	  "show the profiles that there are" },
 	{ "config", verb_config, "[--json]", "show the preferences, and where snug keeps its files" },
-	{ "key", verb_key, "show | list [--json] | trust FILE | untrust FILE|KEY|COMMENT",
+	{ "key", verb_key, "show | list [--json] | trust FILE [--for DIR]... [--until DATE] | untrust FILE|KEY|COMMENT",
 	  "show your signing key, and choose whose plans you trust" },
 	{ "allow", verb_allow, "FILE...", "approve a project's profile file, as it is now, for -f" },
 
-	{ "check", verb_check, "[SELECT] [--json] PLAN", "tell whether a plan is what its profiles compile to today" },
+	{ "check", verb_check, "[SELECT | --within CEILING [-C DIR]] [--json] PLAN", "tell whether a plan is what its profiles compile to today, or is within a ceiling" },
 	{ "diff", verb_diff, "[--markdown | --json] OLD NEW", "show how two plans differ in meaning, widenings first" },
 	{ "why", verb_why, "[SELECT | --plan FILE] [-C DIR] [--write | --command] [--json] PATH|VARIABLE|COMMAND|HOST|--settings", "name the grant that gives it, or the lines that would" },
 	{ "learn", verb_learn, "[SELECT] [--json] [DIR] -- COMMAND...", "run a command confined, and suggest a profile for what it missed" },

@@ -44,8 +44,8 @@ static json_t *compiled_command(struct compiler *c)
 static json_t *private_paths(struct compiler *c)
 {
 	static const char *const files[] = { "{state}/signing_key", "{state}/signing_key.pub" };
-	json_t *paths = json_pack("[sssss]", "{config}", "{config}/trusted_keys", "{data}",
-				  "{state}", "/etc/snug");
+	json_t *paths = json_pack("[ssssss]", "{config}", "{config}/revoked",
+				  "{config}/trusted_keys", "{data}", "{state}", "/etc/snug");
 	struct stat status;
 
 	for (size_t i = 0; i < ARRAY_LEN(files) && !c->request.portable; i++)
@@ -63,9 +63,9 @@ static json_t *frame(struct compiler *c)
 	if (!c->request.portable)
 		pinned = json_pack("{ss ss}", "home", variable(c->variables, "home"), "target",
 				   variable(c->variables, "target"));
-	return json_pack("{si so so* so* ss so so s{ss so} s[] s[] s[] s[]}", "snug_plan",
+	return json_pack("{si so so* so* ss* ss so so s{ss so} s[] s[] s[] s[]}", "snug_plan",
 			 PLAN_FORMAT, "profiles", profiles, "pinned", pinned, "command",
-			 compiled_command(c), "hostname", "snug", "forbidden", forbidden_targets(),
+			 compiled_command(c), "expires", c->request.expires, "hostname", "snug", "forbidden", forbidden_targets(),
 			 "private", private_paths(c), "network", "mode", "none", "from",
 			 from_snug(), "mounts", "environ", "syscalls", "services");
 }

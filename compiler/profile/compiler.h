@@ -24,6 +24,7 @@ struct request {
 	bool unverified;       /* it is taken from a plan that no trusted key has signed */
 	const char *directory; /* NULL is the project that "." lies in, or else "." */
 	char **command;	       /* to compile into the plan, or NULL */
+	const char *expires;   /* the same */
 };
 
 #define PROJECTS "{config}/projects"

@@ -70,7 +70,7 @@ static json_t *sign_with_own_key(const char *canonical)
 
 static json_t *sign_through_agent(const char *canonical, const char *file)
 {
-	AUTO_FREE char *key = public_key_read(file, NULL);
+	AUTO_FREE char *key = public_key_read(file);
 	AUTO_FREE char *path = realpath(file, NULL);
 	const char *argv[] = {
 		"ssh-keygen", "-q", "-Y", "sign", "-n", NAMESPACE, "-f", path, NULL

@@ -21,9 +21,11 @@ void plan_sign(json_t *plan, const char *public_key);
 /* signing_key.c. Returns "ssh-ed25519 AAAA...". `secret` takes libsodium's 64 bytes. */
 char *signing_key_load(unsigned char *secret);
 char *base64_of(const void *bytes, size_t length);
-/* The key in a line, `ssh-ed25519 AAAA... comment`, or else NULL. `comment` may be NULL. */
-char *public_key_parse(const char *line, char **comment);
-/* The same for a file ("-" is stdin). Dies unless it holds exactly one. */
-char *public_key_read(const char *file, char **comment);
+/* The same key with its comment, as signer_parse gives them. */
+json_t *own_signer(void);
+/* An array of those in a file ("-" is stdin). Dies if it holds none. */
+json_t *signers_read(const char *file);
+/* The one key in such a file. */
+char *public_key_read(const char *file);
 
 #endif

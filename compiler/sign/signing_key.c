@@ -1,18 +1,23 @@
 /* The user's own key, and public keys as OpenSSH writes them. */
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <pwd.h>
 #include <sodium.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "compiler/host/save.h"
 #include "compiler/profile/compiler.h"
+#include "compiler/profile/templates.h"
 #include "compiler/sign/sign.h"
+#include "executor/lib/plan/signers.h"
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/util/json.h"
 
-#define KEY_HEAD "\0\0\0\013ssh-ed25519\0\0\0\040"
 #define SEED_LABEL "snug-ed25519-seed "
-#define LARGEST_KEY_FILE 65536
+#define LARGEST_KEY_FILE ((size_t)1 << 20)
 
 struct key_blob {
 	unsigned char head[sizeof(KEY_HEAD) - 1], key[crypto_sign_PUBLICKEYBYTES];
@@ -81,14 +86,34 @@ static void read_seed(const char *state, const char *path, unsigned char *seed)
 	sodium_memzero(text, strlen(text));
 }
 
-/* snugx reads only this half. */
+/* USER@HOST, as ssh-keygen has it. */
+static char *whose_key(void)
+{
+	const struct passwd *account = getpwuid(getuid());
+	char host[HOST_NAME_MAX + 1] = "";
+	AUTO_FREE char *owner = NULL;
+
+	gethostname(host, sizeof(host) - 1);
+	owner = account ? format("%s@%s", account->pw_name, host) : format("%u@%s", getuid(), host);
+	return format("%s", fits_in_plan(owner, false) ? owner : "snug");
+}
+
+static bool holds_only(const char *text, const char *key)
+{
+	AUTO_FREE char *held = text ? public_key_parse(text, NULL) : NULL;
+
+	return held && strcmp(held, key) == 0 && strcspn(text, "\n") + 1 >= strlen(text);
+}
+
+/* snugx reads only this half, and trusts each key in it. The comment is the user's to change. */
 static void keep_public_half(const char *private, const char *key)
 {
 	AUTO_FREE char *path = format("%s.pub", private);
-	AUTO_FREE char *line = format("%s snug\n", key);
 	AUTO_FREE char *present = read_key_file(path);
+	AUTO_FREE char *owner = holds_only(present, key) ? NULL : whose_key();
+	AUTO_FREE char *line = owner ? format("%s %s\n", key, owner) : NULL;
 
-	if ((!present || strcmp(present, line) != 0) && !save_file(path, line, 0644, SAVE_REPLACE))
+	if (line && !save_file(path, line, 0644, SAVE_REPLACE))
 		die("cannot write %s: %m; make room there, or set XDG_STATE_HOME", path);
 }
 
@@ -113,44 +138,50 @@ char *signing_key_load(unsigned char *secret)
 	return key;
 }
 
-char *public_key_parse(const char *line, char **comment)
+json_t *own_signer(void)
 {
-	const char *type = line + strspn(line, "\xef\xbb\xbf \t");
-	size_t length = strcspn(type, " \t\r\n");
-	const char *encoded = type + length + strspn(type + length, " \t"), *rest;
-	struct key_blob blob;
+	unsigned char secret[crypto_sign_SECRETKEYBYTES];
+	AUTO_FREE char *path = expand(user_variables(), "{state}/signing_key.pub");
 
-	if (length != strlen("ssh-ed25519") || strncmp(type, "ssh-ed25519", length) != 0)
-		return NULL;
-	length = strcspn(encoded, " \t\r\n");
-	if (!decodes_to(&blob, sizeof(blob), encoded, length) ||
-	    memcmp(blob.head, KEY_HEAD, sizeof(blob.head)) != 0)
-		return NULL;
-	rest = encoded + length + strspn(encoded + length, " \t");
-	if (comment)
-		*comment = format("%.*s", (int)strcspn(rest, "\r\n"), rest);
-	return format("ssh-ed25519 %.*s", (int)length, encoded);
+	free(signing_key_load(secret));
+	sodium_memzero(secret, sizeof(secret));
+	return json_array_get(signers_read(path), 0);
 }
 
-char *public_key_read(const char *file, char **comment)
+json_t *signers_read(const char *file)
 {
 	AUTO_FREE char *text = read_key_file(strcmp(file, "-") == 0 ? "/dev/stdin" : file);
-	char *key = NULL;
+	json_t *signers = json_array(), *passed_over = json_array(), *number;
+	json_int_t count = 0;
 
 	if (!text)
 		die("cannot read the key %s: %m; name a public key's file", file);
 	if (strstr(text, "PRIVATE KEY") || strstr(text, SEED_LABEL))
 		die("%s is a private key; name its .pub file", file);
 	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
-		char *found = public_key_parse(line, key ? NULL : comment);
+		json_t *signer = signer_parse(line);
 
-		if (found && key)
-			die("%s holds several keys; give each in a file of its own", file);
-		key = found ? found : key;
+		count++;
+		if (signer)
+			append(signers, signer);
+		else if (line_says_something(line))
+			append(passed_over, json_integer(count));
 	}
-	if (!key)
+	if (json_array_size(signers) == 0)
 		die("%s holds no Ed25519 public key, the one kind that signs plans; make one with "
 		    "`ssh-keygen -t ed25519`",
 		    file);
-	return key;
+	FOR_EACH (number, passed_over)
+		warning("%s:%lld is no Ed25519 key, or has a wrong limit, and is left out", file,
+			json_integer_value(number));
+	return signers;
+}
+
+char *public_key_read(const char *file)
+{
+	json_t *signers = signers_read(file);
+
+	if (json_array_size(signers) > 1)
+		die("%s holds several keys; give the one that signs a file of its own", file);
+	return format("%s", text(json_array_get(signers, 0), "key"));
 }

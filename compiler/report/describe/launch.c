@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compiler/report/model.h"
+#include "executor/lib/plan/dates.h"
 
 static void restriction(struct report *report, const char *kind, const char *subject,
 			const char *detail)
@@ -35,6 +36,19 @@ static bool root_is_harmless(struct report *other, const struct fact *fact)
 		tree_node(&other->tree, "/proc/sys", "protect"));
 }
 
+/* snugx refuses a plan whose date it cannot read, so that one ranks as the earliest. */
+static void describe_expiry(struct report *report, const char *date)
+{
+	time_t end;
+
+	report_fact(report, &(struct fact){ .topic = TOPIC_LAUNCH,
+					    .effect = EFFECT_RESTRICTION,
+					    .kind = "expires",
+					    .detail = date,
+					    .rank = date_read(date, &end) ? end : 0 });
+	report_say(report, SECTION_GUARDS, "It cannot be started after %s.", date);
+}
+
 void describe_launch(struct report *report)
 {
 	const json_t *pinned = json_object_get(report->plan, "pinned");
@@ -54,6 +68,8 @@ void describe_launch(struct report *report)
 	}
 	if (command)
 		restriction(report, "only runs", NULL, report_words(report, command));
+	if (text_at(report->plan, "expires"))
+		describe_expiry(report, text_at(report->plan, "expires"));
 	if (json_object_get(report->plan, "hostname"))
 		report_fact(report, &(struct fact){ .topic = TOPIC_LAUNCH,
 						    .effect = EFFECT_NEUTRAL,
