@@ -3,8 +3,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "compiler/ceiling/machine.h"
 #include "compiler/cli/cli.h"
 #include "compiler/cli/lsp.h"
+#include "compiler/cli/outdated.h"
 #include "compiler/host/links.h"
 #include "compiler/host/project.h"
 #include "compiler/host/sandboxed.h"
@@ -187,6 +189,15 @@ static void compare_programs(const json_t *plan, char **command)
 		compare_program(plan, "python3", told);
 }
 
+static void warn_if_past_ceiling(json_t *pinned)
+{
+	json_auto_t *variables = variables_of_host(pinned, NULL);
+	AUTO_FREE char *refusal = ceiling_refusal(pinned, variables);
+
+	if (refusal)
+		warning("this plan will not run here, as it %s", refusal);
+}
+
 static int act(const struct options *o)
 {
 	struct compiler c = { .request = o->request };
@@ -218,8 +229,12 @@ static int act(const struct options *o)
 			    o->lsp ? lsp_command(o->command) : o->command);
 	else if (o->action == WRITE)
 		write_plan(plan, o->output);
+	else if (o->action == EXPLAIN)
+		report_explain(plan, o->plan ? missing_protections(plan) : NULL, o->json);
 	else
-		(o->action == EXPLAIN ? report_explain : report_dry_run)(plan, o->json);
+		report_dry_run(plan, o->json);
+	if (o->action == EXPLAIN && !o->plan && !c.request.portable)
+		warn_if_past_ceiling(plan);
 	return 0;
 }
 
@@ -230,6 +245,8 @@ int main(int argc, char **argv)
 	const struct verb *verb;
 	struct options options;
 
+	if (argc == 1 && strcmp(argv[0], "snug-ceiling") == 0)
+		ceiling_serve();
 	program_name = runs ? "snug" : "snugc";
 	failure_status = EXIT_POLICY;
 	setvbuf(stderr, NULL, _IOLBF, 0);

@@ -11,6 +11,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "compiler/ceiling/machine.h"
 #include "compiler/cli/cli.h"
 #include "executor/lib/net/hosts.h"
 #include "executor/lib/plan/variables.h"
@@ -110,8 +111,14 @@ static void tell_how_to_keep(struct grant_site site, const char *host)
 static enum answer put_question(int gateway, const struct host *host, struct grant_site site)
 {
 	struct host_text shown = host_text(host);
+	AUTO_FREE char *refusal = ceiling_host_refusal(shown.text);
 	enum answer answer;
 
+	if (refusal) {
+		warning("refused %s: a sandbox with it %s", shown.text, refusal);
+		write_all(gateway, "n", 1);
+		return ANSWER_NO;
+	}
 	do {
 		/* What was typed before the question was shown is no answer to it. */
 		tcflush(STDIN_FILENO, TCIFLUSH);

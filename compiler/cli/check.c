@@ -1,14 +1,20 @@
-/* snugc check PLAN: is this what its profiles compile to today? It signs nothing, and needs no key.
+/*
+ * snugc check PLAN: is this what its profiles compile to today, or is it within a ceiling? It signs
+ * nothing, and needs no key.
  */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "compiler/ceiling/ceiling.h"
 #include "compiler/cli/cli.h"
+#include "compiler/cli/outdated.h"
 #include "compiler/host/target.h"
 #include "compiler/lower/compile.h"
 #include "compiler/report/diff/diff.h"
 #include "compiler/report/report.h"
 #include "executor/lib/host/hostprog.h"
+#include "executor/lib/plan/dates.h"
 
 /*
  * The profiles that the user chose. The plan's "profiles" adds their includes, which may have
@@ -48,6 +54,7 @@ static json_t *compile_again(struct request request, const json_t *plan)
 	request.command = words[0] ? words : NULL;
 	request.directory = text_at(json_object_get(plan, "pinned"), "target");
 	request.portable = !request.directory;
+	request.expires = text_at(plan, "expires");
 	/* Only a pinned plan makes the compiler ask the host's programs. */
 	request.unverified = request.portable || !is_verified(plan);
 	return compile(&request);
@@ -73,6 +80,8 @@ static const char *cure(struct diff *diff, const struct request *request, const 
 	}
 	json_array_append_new(words, json_string("-p"));
 	json_array_append_new(words, json_string(report_join(report, profiles, ",")));
+	if (text_at(plan, "expires"))
+		json_array_append_new(words, json_sprintf("--expires=%s", text_at(plan, "expires")));
 	json_array_append_new(words, json_string("-o"));
 	json_array_append_new(words, output_string(file));
 	json_array_append_new(words, json_string(target ? target : "--portable"));
@@ -84,17 +93,24 @@ static const char *cure(struct diff *diff, const struct request *request, const 
 	return text;
 }
 
+static const char *how_it_differs(const struct diff *diff)
+{
+	if (diff->count == 0)
+		return "Compiled today, it would be the same in meaning, but differ in its notes or "
+		       "in which profile asks for what.";
+	if (staleness_of(diff) == STALE_BY_PROTECTIONS)
+		return "The only difference is the protections that this snugc would add:";
+	if (staleness_of(diff) == STALE_BY_BUILT_INS)
+		return "All that differs comes from snug and its built-in profiles, as after an "
+		       "upgrade. Compiled today, it would be:";
+	return "Compiled today, it would be:";
+}
+
 static void print_difference(struct diff *diff, const struct request *request, const char *file)
 {
 	report_begin_output(diff->after);
-	output_wrapped(
-		STYLE_PLAIN,
-		report_text(
-			diff->after, "%s is stale. Compiled today, it would be%s", file,
-			diff->count
-				? ":"
-				: " the same in meaning, but differ in its notes or in which profile asks for what."),
-		0, 2);
+	output_wrapped(STYLE_PLAIN,
+		       report_text(diff->after, "%s is stale. %s", file, how_it_differs(diff)), 0, 2);
 	if (diff->count > 0) {
 		putchar('\n');
 		diff_print(diff);
@@ -105,31 +121,95 @@ static void print_difference(struct diff *diff, const struct request *request, c
 	output_end();
 }
 
-int verb_check(int argc, char **argv)
+static int check_fresh(json_t *plan, const char *file, const struct request *request, bool as_json)
 {
-	static const struct option options[] = { { "json", no_argument, NULL, 'j' }, { 0 } };
-	struct request request = { 0 };
-	struct command_line line = { .argc = argc, .argv = argv, .select = &request };
-	bool as_json = false, is_fresh;
-	struct diff *diff;
-	json_t *plan;
+	struct diff *diff = diff_new(plan, compile_again(*request, plan));
+	bool is_fresh = json_equal(report_plan(diff->before), report_plan(diff->after));
 
-	while (next_option(&line, "", options) != -1)
-		as_json = true;
-	expect_operands(&line, 1, 1);
-	plan = report_read_plan(line.operands[0]);
-	distrust_if_project(".");
-	diff = diff_new(plan, compile_again(request, plan));
-	is_fresh = json_equal(report_plan(diff->before), report_plan(diff->after));
 	if (as_json) {
-		json_t *result = json_pack("{s:b}", "fresh", is_fresh);
+		json_t *result = json_pack("{s:b, s:b}", "fresh", is_fresh, "only_protections",
+					   staleness_of(diff) == STALE_BY_PROTECTIONS);
 
 		json_object_update_new(result, diff_json(diff));
 		output_json(result);
 	} else if (!is_fresh) {
-		print_difference(diff, &request, line.operands[0]);
+		print_difference(diff, request, file);
+	}
+	if (text_at(plan, "expires") && date_has_passed(text_at(plan, "expires")))
+		warning("%s has expired; compile it with a later --expires", file);
+	diff_free(diff);
+	return is_fresh ? 0 : EXIT_NO;
+}
+
+/* Without -C, a portable plan is judged for a target that holds none of the plans' other paths. */
+static json_t *variables_at_launch(const json_t *plan, const char *directory)
+{
+	const char *target = "/{project}";
+
+	if (directory && member(plan, "pinned"))
+		usage_error("-C is for a portable plan, and this one is pinned to its target");
+	if (directory)
+		target = variable(variables_for_target(directory), "target");
+	return variables_of_host(plan, target);
+}
+
+static int check_within(json_t *plan, const char *file, const char *ceiling, const char *directory,
+			bool as_json)
+{
+	struct diff *diff = ceiling_diff((struct ceiling_question){
+		report_read_plan(ceiling), plan, variables_at_launch(plan, directory),
+		.unverified = !member(plan, "pinned") || !is_verified(plan) });
+	bool is_within = diff->totals[WIDENS] == 0;
+
+	if (as_json) {
+		output_json(json_pack("{s:b, s:o}", "within", is_within, "changes",
+				      diff_changes_json(diff, WIDENS)));
+	} else if (!is_within) {
+		report_begin_output(diff->after);
+		output_wrapped(STYLE_PLAIN,
+			       report_text(diff->after,
+					   "%s is not within %s. It has more (+), has something "
+					   "else (~), or lacks a restriction (-):",
+					   file, ceiling),
+			       0, 2);
+		putchar('\n');
+		diff_print_rows(diff, WIDENS);
+		output_end();
 	}
 	diff_free(diff);
-	json_decref(plan);
-	return is_fresh ? 0 : EXIT_NO;
+	return is_within ? 0 : EXIT_NO;
+}
+
+int verb_check(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "json", no_argument, NULL, 'j' },
+		{ "within", required_argument, NULL, 'w' },
+		{ 0 },
+	};
+	struct request request = { 0 };
+	struct command_line line = { .argc = argc, .argv = argv, .select = &request };
+	const char *ceiling = NULL, *directory = NULL, *file;
+	json_auto_t *plan = NULL;
+	bool as_json = false;
+
+	for (int option; (option = next_option(&line, "C:", options)) != -1;)
+		if (option == 'w')
+			ceiling = optarg;
+		else if (option == 'C')
+			directory = optarg;
+		else
+			as_json = true;
+	expect_operands(&line, 1, 1);
+	file = line.operands[0];
+	if (ceiling && (request.profiles || request.files || request.no_defaults))
+		usage_error("--within compares two finished plans, so it takes no selection");
+	if (!ceiling && directory)
+		usage_error("-C goes with --within");
+	if (ceiling && strcmp(ceiling, "-") == 0 && strcmp(file, "-") == 0)
+		usage_error("only one of the plans can come from standard input");
+	plan = report_read_plan(file);
+	distrust_if_project(".");
+	return ceiling ? check_within(plan, file, ceiling, directory, as_json)
+		       : check_fresh(plan, file, &request, as_json);
 }

@@ -8,5 +8,12 @@
 json_t *compile(const struct request *request);
 /* The same, leaving `c` to be looked at; NULL after mistakes. `c` starts as { .request = ... }. */
 json_t *compile_with(struct compiler *c);
+/*
+ * Compiles those of `profiles` that are built in, with one more that has `lines`. It reads none of
+ * the user's files and prints nothing. The plan is pinned to `variables`, or else portable; NULL
+ * after a mistake.
+ */
+json_t *compile_built_ins(const json_t *profiles, const char *lines, json_t *variables,
+			  bool unverified);
 
 #endif

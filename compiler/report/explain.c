@@ -33,7 +33,7 @@ static size_t items_within(const json_t *list, size_t room)
 	return count;
 }
 
-static const char *fill_in(struct report *report, const char *sentence, json_t *items, size_t room)
+const char *report_fill_in(struct report *report, const char *sentence, json_t *items, size_t room)
 {
 	const char *slot = json_is_object(items) ? strstr(sentence, "{}") : NULL;
 	json_t *list = set_members(items);
@@ -53,7 +53,7 @@ static json_t *sentences_of(struct report *report, enum section section, size_t 
 
 	json_object_foreach (report->prose[section], sentence, items)
 		json_array_append_new(sentences,
-				      output_string(fill_in(report, sentence, items, room)));
+				      output_string(report_fill_in(report, sentence, items, room)));
 	return sentences;
 }
 
@@ -121,10 +121,12 @@ static json_t *as_json_object(struct report *report)
 	return object;
 }
 
-void report_explain(json_t *plan, bool as_json)
+void report_explain(json_t *plan, const char *risk, bool as_json)
 {
 	struct report *report = report_new(plan, variables_of_plan(plan, true));
 
+	if (risk)
+		report_say(report, SECTION_RISKS, "%s", risk);
 	if (as_json) {
 		output_json(as_json_object(report));
 	} else {

@@ -136,6 +136,8 @@ void print_prose(const char *text, size_t column, size_t indent);
 void report_begin_output(struct report *report);
 /* A row as schema/dry-run.schema.json describes it. */
 json_t *row_json(struct report *report, const struct row *row);
+/* A sentence of `prose` with the items of its list, cut short past `room` bytes. */
+const char *report_fill_in(struct report *report, const char *sentence, json_t *items, size_t room);
 /* "A sandbox for ~/src/app, made from ..." */
 const char *report_summary(struct report *report);
 /* What each report's JSON starts with: the digest, the target and the profiles. */

@@ -65,6 +65,9 @@ const char *report_path(struct report *report, const char *template)
 
 	if (rest)
 		return report_text(report, "~%s", rest);
+	/* In a plan a tilde is only a name, which must not pass for the home. */
+	if (template && template[0] == '~')
+		return report_text(report, "./%s", template);
 	return template ? template : "";
 }
 

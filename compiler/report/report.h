@@ -8,7 +8,8 @@
 json_t *report_read_plan(const char *file);
 
 /* --explain and --dry-run, on stdout. `plan` is borrowed, signed or not. */
-void report_explain(json_t *plan, bool as_json);
+/* `risk` is one more sentence for that list, or NULL. */
+void report_explain(json_t *plan, const char *risk, bool as_json);
 void report_explain_unpaged(json_t *plan);
 void report_dry_run(json_t *plan, bool as_json);
 

@@ -130,6 +130,7 @@ int main(int argc, char **argv)
 	choose_command(&run);
 	descriptors_keep_named_pipes(&run);
 	variables_bind(&run, options.directory);
+	plan_hold_to_ceiling(&run);
 	run_register(&run);
 	services_start_first(&run);
 	box_resolve(&run, run.plan);

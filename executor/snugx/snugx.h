@@ -119,6 +119,7 @@ struct ending {
 void plan_load(struct run *run, const char *file);
 bool signature_holds(const char *key, const char *sshsig, const char *message);
 void plan_verify(struct run *run);
+void plan_hold_to_ceiling(struct run *run);
 void variables_bind(struct run *run, const char *directory);
 /* Makes run->box from `view`, which is the plan or its "engine". */
 void box_resolve(struct run *run, json_t *view);

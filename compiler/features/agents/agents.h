@@ -12,8 +12,8 @@ struct agent {
 	const char *files[4];		  /* that the helper writes */
 	const char *variables[20];	  /* that it may set */
 	const char *linked[6];		  /* directories whose entries are often links */
-	/* Where its login file has the access token, and an API key. */
-	const char *token, *key;
+	/* Its usual login file, and where that has the access token and an API key. */
+	const char *login, *token, *key;
 	/* What a profile that carries hooks needs too: a directory of scripts, or a generated file.
 	 */
 	const char *hook_scripts, *hook_file;
@@ -23,6 +23,8 @@ struct agent {
 extern const struct key agents_keys[];
 lowering_step lower_agents;
 describer describe_agents;
+/* NULL for any other name, or none. */
+const struct agent *agent_named(const char *name);
 
 /* program.c. Grants the host's `name` and what it needs to start, and puts it on PATH. */
 void grant_program(struct compiler *c, const char *name, const char *package,

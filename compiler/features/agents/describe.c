@@ -1,6 +1,7 @@
 /* Describes the coding agents' logins. */
 #include "compiler/features/agents/agents.h"
 #include "compiler/features/settings/settings.h"
+#include "executor/lib/util/json.h"
 
 enum exposure { MASKED = 1, READABLE };
 
@@ -17,6 +18,7 @@ static void describe_service(struct report *report, const json_t *service)
 	const char *name = report_value(report, report_take(report, config, "agent"));
 	json_t *file = report_take(report, config, "login_file");
 	bool masked = json_is_string(report_take(report, config, "token_placeholder"));
+	bool is_usual = agent_named(name) && text_is(config, "login_file", agent_named(name)->login);
 
 	report_purpose(report, service, EFFECT_GRANT, "writes the agent's settings and login");
 	add_fact(report, service,
@@ -29,7 +31,8 @@ static void describe_service(struct report *report, const json_t *service)
 	if (file)
 		add_fact(
 			report, service,
-			(struct fact){ .effect = masked ? EFFECT_NEUTRAL : EFFECT_GRANT,
+			(struct fact){ .effect = masked && is_usual ? EFFECT_NEUTRAL : EFFECT_GRANT,
+				       .rank = masked && is_usual ? MASKED : READABLE,
 				       .kind = "login file",
 				       .subject = name,
 				       .detail = report_path(report, report_value(report, file)) });

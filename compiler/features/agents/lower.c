@@ -24,6 +24,7 @@ static const struct agent agents[] = {
 	  .linked = { "{home}/.claude/agents", "{home}/.claude/commands",
 		      "{home}/.claude/output-styles", "{home}/.claude/rules",
 		      "{home}/.claude/skills", "{home}/.claude/hooks" },
+	  .login = "{home}/.claude/.credentials.json",
 	  .token = "claudeAiOauth.accessToken",
 	  .hook_scripts = "{home}/.claude/hooks" },
 	{ .name = "codex",
@@ -35,12 +36,21 @@ static const struct agent agents[] = {
 	  .variables = { "CODEX_*", "OPENAI_*" },
 	  .linked = { "{home}/.agents/skills", "{home}/.codex/prompts", "{home}/.codex/rules",
 		      "{home}/.codex/skills", "{home}/.codex/hooks" },
+	  .login = "{home}/.codex/auth.json",
 	  .token = "tokens.access_token",
 	  .key = "OPENAI_API_KEY",
 	  .hook_scripts = "{home}/.codex/hooks",
 	  .hook_file = "{home}/.codex/hooks.json",
 	  .has_profile_files = true },
 };
+
+const struct agent *agent_named(const char *name)
+{
+	for (size_t i = 0; name && i < ARRAY_LEN(agents); i++)
+		if (strcmp(agents[i].name, name) == 0)
+			return &agents[i];
+	return NULL;
+}
 
 /* If a secret is that part of a login file, the agent gets its placeholder as config's `member`. */
 static void mask(struct compiler *c, json_t *config, const char *part, const char *member)

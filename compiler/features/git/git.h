@@ -6,6 +6,9 @@
 #include "compiler/profile/keys.h"
 #include "compiler/report/facts.h"
 
+/* The note of the mount that keeps a repository's list of worktrees read-only. */
+#define NOTE_WORKTREES "git would prune the worktrees it cannot see"
+
 extern const struct key git_keys[];
 lowering_step lower_git;
 describer describe_git;

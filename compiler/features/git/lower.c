@@ -58,8 +58,7 @@ static void keep_other_worktrees(struct compiler *c, const char *common)
 	DIR *entries = real && strcmp(real, list) == 0 ? opendir(list) : NULL;
 
 	if (writable)
-		add(c, "protect", template_for(c, list),
-		    "git would prune the worktrees it cannot see");
+		add(c, "protect", template_for(c, list), NOTE_WORKTREES);
 	for (const struct dirent *d; entries && (d = readdir(entries));) {
 		const char *entry = real_path(c, arena_format(&c->arena, "%s/%s", list, d->d_name));
 		bool listed = entry && strcmp(parent_path(c, entry), list) == 0;

@@ -1,4 +1,6 @@
 /* Describes watched and staged changes: which are prevented, and which are only detected. */
+#include <string.h>
+
 #include "compiler/features/review/review.h"
 #include "compiler/report/model.h"
 
@@ -8,6 +10,34 @@ static const char *in_prose(const char *path)
 	const char *rest = path_within(path, "{target}");
 
 	return rest && *rest ? rest + 1 : path;
+}
+
+/* What `other` can do in the directory that a watched or held path, or pattern, starts with. */
+static enum level level_at(struct report *other, const struct fact *fact)
+{
+	const char *in_home = path_within(fact->subject, "~");
+	const char *template = in_home ? report_text(other, "{home}%s", in_home) : fact->subject;
+	const char *star = strchr(template, '*');
+	const char *slash = star ? memrchr(template, '/', (size_t)(star - template)) : NULL;
+
+	if (slash)
+		template = report_text(other, "%.*s", (int)(slash - template), template);
+	if (!is_template(template) || !starts_with_directory(template))
+		return LEVEL_WRITE;
+	/* A path may be a link to any other in the project. */
+	if (path_within(template, "{target}"))
+		template = "{target}";
+	return tree_partial_exposure(&other->tree, report_expand(other, template)).level;
+}
+
+static bool cannot_write_there(struct report *other, const struct fact *fact)
+{
+	return level_at(other, fact) < LEVEL_WRITE;
+}
+
+static bool cannot_stage_there(struct report *other, const struct fact *fact)
+{
+	return level_at(other, fact) < LEVEL_STAGE;
 }
 
 static void describe_watched(struct report *report, const json_t *service, const char *template)
@@ -23,7 +53,8 @@ static void describe_watched(struct report *report, const json_t *service, const
 				    .subject = path,
 				    .note = prevented ? "prevented if it exists; else only detected"
 						      : "only detected, at exit",
-				    .entry = service });
+				    .entry = service,
+				    .implied = cannot_write_there });
 	if (prevented)
 		report_say(
 			report, SECTION_GUARDS,
@@ -44,7 +75,8 @@ static void describe_held(struct report *report, const json_t *service, const ch
 					    .kind = "hold",
 					    .subject = path,
 					    .note = "applied only when named",
-					    .entry = service });
+					    .entry = service,
+				    .implied = cannot_stage_there });
 	report_list(report, SECTION_GUARDS, "Its changes to {} are applied only if you name them.",
 		    in_prose(path));
 }

@@ -102,7 +102,8 @@ static void describe_variable(struct report *report, const json_t *entry)
 			json_object_set_new(report->wildcards, fact.subject, json_null());
 		fact.kind = "inherit";
 		fact.implied = report->in_engine ? NULL : inherits_it_anyway;
-	} else if (json_object_get(entry, "list") || text_at(entry, "value")) {
+	} else if (json_object_get(entry, "list") ||
+		   (text_at(entry, "value") && !text_at(entry, "service"))) {
 		fact.kind = "set";
 		fact.detail = value_text(report, entry);
 		if (!is_code(entry))

@@ -17,6 +17,25 @@ void diff_add(struct diff *diff, struct change change)
 	diff->totals[change.verdict]++;
 }
 
+void diff_revise(struct diff *diff, struct change *change, enum verdict verdict, const char *remark)
+{
+	diff->totals[change->verdict]--;
+	diff->totals[verdict]++;
+	change->verdict = verdict;
+	change->remark = remark;
+}
+
+const char *diff_signer(const struct diff *diff, bool of_after)
+{
+	return text(diff->signatures[of_after], "key");
+}
+
+bool diff_changes_signer(const struct diff *diff)
+{
+	return diff_signer(diff, false) && diff_signer(diff, true) &&
+	       strcmp(diff_signer(diff, false), diff_signer(diff, true)) != 0;
+}
+
 static enum verdict judge_changed(const struct fact *before, const struct fact *after)
 {
 	if (before->effect == EFFECT_NEUTRAL && after->effect == EFFECT_NEUTRAL)
@@ -38,6 +57,18 @@ static bool is_implied(const struct diff *diff, const struct fact *fact, bool is
 	       (fact->implied && fact->implied(is_added ? diff->before : diff->after, fact));
 }
 
+/* snugc writes each limit once. Of two, snugx may take the looser. */
+static bool repeats_limit(const struct diff *diff, const struct fact *fact)
+{
+	json_t *limit;
+
+	FOR_EACH (limit, member(diff->after->plan, "limits"))
+		if (strcmp(fact->kind, "limit") == 0 && limit != fact->entry &&
+		    text_is(limit, "name", fact->subject))
+			return true;
+	return false;
+}
+
 static void judge_fact(const struct diff *diff, struct change *change)
 {
 	bool is_added = !change->before;
@@ -45,6 +76,9 @@ static void judge_fact(const struct diff *diff, struct change *change)
 
 	if (change->before && change->after) {
 		change->verdict = judge_changed(fact, &change->after->fact);
+	} else if (is_added && repeats_limit(diff, fact)) {
+		change->verdict = WIDENS;
+		change->remark = "is there twice";
 	} else if (fact->effect == EFFECT_NEUTRAL) {
 		change->verdict = NEITHER;
 	} else if (is_implied(diff, fact, is_added)) {
@@ -179,15 +213,20 @@ static json_t *keep(struct diff *diff, json_t *value)
 	return value;
 }
 
-static void build_trees(struct diff *diff, bool in_engine, enum setting_of_plan setting)
+static json_t *variables_in(const json_t *plan, enum setting_of_plan setting)
+{
+	return setting == ON_THIS_HOST ? variables_of_host(plan, "/{project}")
+				       : variables_of_plan(plan, setting == TARGET_IN_HOME);
+}
+
+static void build_trees(struct diff *diff, bool in_engine, enum setting_of_plan setting,
+			json_t *bound)
 {
 	struct tree_pair *trees = &diff->trees[in_engine][setting];
 	json_t *before = diff->before->plan, *after = diff->after->plan;
 
-	trees->variables =
-		keep(diff, setting == ON_THIS_HOST
-				   ? variables_of_host(after, "/{project}")
-				   : variables_of_plan(after, setting == TARGET_IN_HOME));
+	trees->variables = keep(diff, bound ? json_incref(bound) : variables_in(after, setting));
+	trees->is_this_host = bound != NULL;
 	if (in_engine) {
 		before = json_object_get(before, "engine");
 		after = json_object_get(after, "engine");
@@ -200,20 +239,34 @@ static void build_trees(struct diff *diff, bool in_engine, enum setting_of_plan 
 	tree_build(&trees->after, after, trees->variables);
 }
 
-struct diff *diff_new(json_t *before, json_t *after)
+/* Without `bound`, the verdicts hold for any user, and for any target of a portable plan. */
+static struct diff *diff_with(json_t *before, json_t *after, json_t *bound)
 {
 	struct diff *diff = allocate(1, sizeof(*diff));
-
 	/* What matters is what each would do in the places where the new one runs. */
-	diff->before = report_new(before, variables_of_plan(after, true));
-	diff->after = report_new(after, variables_of_plan(after, true));
+	json_auto_t *variables = bound ? json_incref(bound) : variables_of_plan(after, true);
+
+	diff->before = report_new(before, json_incref(variables));
+	diff->after = report_new(after, json_incref(variables));
+	diff->signatures[0] = json_incref(member(before, "signature"));
+	diff->signatures[1] = json_incref(member(after, "signature"));
 	diff->kept = json_array();
 	for (enum setting_of_plan setting = 0; setting < SETTING_COUNT; setting++) {
-		build_trees(diff, false, setting);
-		build_trees(diff, true, setting);
+		build_trees(diff, false, setting, bound);
+		build_trees(diff, true, setting, bound);
 	}
 	compare(diff);
 	return diff;
+}
+
+struct diff *diff_new(json_t *before, json_t *after)
+{
+	return diff_with(before, after, NULL);
+}
+
+struct diff *diff_on_host(json_t *before, json_t *after, json_t *variables)
+{
+	return diff_with(before, after, variables);
 }
 
 void diff_free(struct diff *diff)
@@ -223,6 +276,8 @@ void diff_free(struct diff *diff)
 			tree_free(&diff->trees[i][j].before);
 			tree_free(&diff->trees[i][j].after);
 		}
+	json_decref(diff->signatures[0]);
+	json_decref(diff->signatures[1]);
 	json_decref(diff->kept);
 	report_free(diff->before);
 	report_free(diff->after);

@@ -26,10 +26,7 @@ static void mark_as_inherited(struct diff *diff, const struct row *row)
 
 	FOR_ITEMS (known, diff->changes, diff->count)
 		if (known->before == row) {
-			diff->totals[known->verdict]--;
-			diff->totals[WIDENS]++;
-			known->verdict = WIDENS;
-			known->remark = change.remark;
+			diff_revise(diff, known, WIDENS, change.remark);
 			return;
 		}
 	diff_add(diff, change);

@@ -86,6 +86,14 @@ static const struct node *holder(const struct tree *tree, const char *path)
 	return NULL;
 }
 
+/* ON_THIS_HOST follows all of a host's links, but those that lead each process elsewhere. */
+static bool may_be_unknown_link(const struct sides *sides, const char *path)
+{
+	return may_be_link(sides->trees->variables, path) &&
+	       (!sides->trees->is_this_host || path_within(path, "/proc") ||
+		path_within(path, "/dev"));
+}
+
 /* Each doubt returns why the change widens, "" if that needs no words, or NULL. */
 
 static const char *gives_more(const struct sides *sides)
@@ -115,7 +123,7 @@ static const char *may_follow_link(const struct sides *sides)
 	const struct node *after = sides->after;
 
 	if (!after || !kind_shows_host(after->mount.kind) ||
-	    !may_be_link(sides->trees->variables, after->source) ||
+	    !may_be_unknown_link(sides, after->source) ||
 	    (sides->before && same_text(sides->before->source, after->source)))
 		return NULL;
 	return "may be a link to another path";
@@ -167,6 +175,22 @@ static bool replaces_hosts_proc(const struct sides *sides)
 	       same_text(sides->before->source, "/proc");
 }
 
+static bool waits_for_review(const struct sides *sides, const struct node *node)
+{
+	return node_is(node, "staged") && abilities(&sides->was) & CAN_WRITE &&
+	       node->mount.store && path_within(node->mount.store, "{store}/staged");
+}
+
+/* Of two mounts of one kind at one path, snugx keeps either. */
+static const char *has_second_store(const struct sides *sides)
+{
+	const struct node *after = sides->after;
+
+	if (!after || !after->mount.store)
+		return NULL;
+	return tree_node(&sides->trees->after, sides->path, NULL) == after ? NULL : "is there twice";
+}
+
 /* These show no path of the host, and are still not empty. */
 static const char *shows_own_content(const struct sides *sides)
 {
@@ -174,7 +198,7 @@ static const char *shows_own_content(const struct sides *sides)
 	const struct node *is = holder(&sides->trees->after, sides->path);
 
 	if (!is || (!is->mount.store && !node_is(is, "proc") && !node_is(is, "cgroup")) ||
-	    replaces_hosts_proc(sides))
+	    replaces_hosts_proc(sides) || waits_for_review(sides, is))
 		return NULL;
 	if (node_is(was, is->kind) && same_text(was->at, is->at) &&
 	    same_text(was->mount.store, is->mount.store))
@@ -206,7 +230,7 @@ static const char *steers_engine(const struct sides *sides)
 
 static const char *(*const doubts[])(const struct sides *sides) = {
 	gives_more,	   shows_another_file, may_follow_link, rests_on_optional,
-	shows_own_content, frees_mount_point,  steers_engine,
+	shows_own_content, has_second_store, frees_mount_point,  steers_engine,
 };
 
 static bool is_hidden_at_its_path(const struct sides *sides)
@@ -216,6 +240,17 @@ static bool is_hidden_at_its_path(const struct sides *sides)
 	return hide && !is_optional(hide);
 }
 
+/* With the target known, it is known whether the new plan has anything there to restrict. */
+static bool has_nothing_to_cover(const struct sides *sides)
+{
+	const struct tree *after = &sides->trees->after;
+	const struct node *around = holder(after, sides->path);
+
+	return sides->trees->is_this_host && (!around || node_is(around, "tmpfs")) &&
+	       !path_within(sides->path, "/snug") &&
+	       (!node_is(sides->before, "hide") || !tree_partial_exposure(after, sides->path).grant);
+}
+
 /* A restriction may go with the grant that it restricted, or give way to a stronger one. */
 static bool is_needless(const struct sides *sides)
 {
@@ -223,9 +258,9 @@ static bool is_needless(const struct sides *sides)
 	enum level beneath = tree_access_without(&sides->trees->before, gone->at, gone).level;
 
 	/* Through a link, it may have held in any of the grants that are left. */
-	if (!node_is(gone, "pin") && may_be_link(sides->trees->variables, gone->at))
+	if (!node_is(gone, "pin") && may_be_unknown_link(sides, gone->at))
 		return is_hidden_at_its_path(sides);
-	if (node_is(sides->is.decider, "hide"))
+	if (node_is(sides->is.decider, "hide") || has_nothing_to_cover(sides))
 		return true;
 	if (node_is(gone, "hide"))
 		return beneath > LEVEL_NONE && sides->is.level == LEVEL_NONE;

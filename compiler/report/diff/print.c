@@ -1,4 +1,4 @@
-/* A diff as a table, as Markdown and as JSON; the widenings come first in each. */
+/* A diff as a table, in a sentence and as JSON; the widenings come first in each. */
 #include <stdio.h>
 #include <string.h>
 
@@ -13,22 +13,27 @@ static const struct {
 	[NEITHER] = { "Neither wider nor narrower", "neither", STYLE_PLAIN },
 };
 
-typedef void change_function(const struct diff *diff, const struct change *change, void *data);
+const char *verdict_heading(enum verdict verdict)
+{
+	return verdicts[verdict].heading;
+}
 
-static const struct row *row_of(const struct change *change)
+const struct row *change_row(const struct change *change)
 {
 	return change->after ? change->after : change->before;
 }
 
-static void each_change(const struct diff *diff, enum verdict verdict, change_function *function,
-			void *data)
+json_t *diff_in_order(const struct diff *diff, enum verdict verdict)
 {
+	json_t *numbers = json_array();
+
 	for (int in_engine = 0; in_engine <= 1; in_engine++)
 		for (enum topic topic = 0; topic < TOPIC_COUNT; topic++)
 			FOR_ITEMS (c, diff->changes, diff->count)
-				if (c->verdict == verdict && row_of(c)->fact.topic == topic &&
-				    row_of(c)->in_engine == in_engine)
-					function(diff, c, data);
+				if (c->verdict == verdict && change_row(c)->fact.topic == topic &&
+				    change_row(c)->in_engine == in_engine)
+					append(numbers, json_integer(c - diff->changes));
+	return numbers;
 }
 
 /* What a changed row was: its kind, its detail, or both. NULL for any other change. */
@@ -61,30 +66,55 @@ static const char *remark_on(const struct change *change)
 	return change->after->fact.note;
 }
 
-static void print_change(const struct diff *diff, const struct change *change, void *unused)
+struct change_words change_words(const struct diff *diff, const struct change *change)
 {
-	struct report *report = diff->after;
-	const struct fact *fact = &row_of(change)->fact;
-	const char *was = former(report, change);
+	const struct row *row = change_row(change);
+
+	return (struct change_words){ .kind = kind_text(diff->after, row),
+				      .subject = row->fact.subject,
+				      .detail = row->fact.detail,
+				      .was = former(diff->after, change),
+				      .from = report_join(diff->after, fact_from(&row->fact), " "),
+				      .remark = remark_on(change) };
+}
+
+static void print_change(const struct diff *diff, const struct change *change)
+{
+	struct change_words words = change_words(diff, change);
 	const char *mark = change->before ? "-" : "+";
 
-	(void)unused;
-	print_row(&(struct cells){ .mark = was ? "~" : mark,
-				   .style = verdicts[change->verdict].style,
-				   .kind = kind_text(report, row_of(change)),
-				   .subject = fact->subject,
-				   .detail = was ? report_text(report, "%s%s(was %s)", fact->detail,
-							       *fact->detail ? " " : "", was)
-						 : fact->detail,
-				   .from = report_join(report, fact_from(fact), " "),
-				   .note = remark_on(change) });
+	if (words.was)
+		words.detail = report_text(diff->after, "%s%s(was %s)", words.detail,
+					   *words.detail ? " " : "", words.was);
+	print_row(&(struct cells){ words.was ? "~" : mark, verdicts[change->verdict].style,
+				   words.kind, words.subject, words.detail, words.from,
+				   words.remark });
+}
+
+void diff_print_rows(const struct diff *diff, enum verdict verdict)
+{
+	json_auto_t *numbers = diff_in_order(diff, verdict);
+	json_t *item;
+
+	FOR_EACH (item, numbers)
+		print_change(diff, &diff->changes[json_integer_value(item)]);
+}
+
+static void print_signers(const struct diff *diff)
+{
+	output_text(STYLE_BOLD, "Another signer");
+	putchar('\n');
+	print_row(&(struct cells){ "-", .kind = "signer", .subject = diff_signer(diff, false) });
+	print_row(&(struct cells){ "+", STYLE_YELLOW, "signer", .subject = diff_signer(diff, true) });
 }
 
 void diff_print(const struct diff *diff)
 {
-	bool is_first = true;
+	bool is_first = !diff_changes_signer(diff);
 
-	if (diff->count == 0)
+	if (diff_changes_signer(diff))
+		print_signers(diff);
+	else if (diff->count == 0)
 		puts("The two plans mean the same.");
 	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
 		if (diff->totals[verdict] == 0)
@@ -93,84 +123,76 @@ void diff_print(const struct diff *diff)
 		is_first = false;
 		output_text(STYLE_BOLD, verdicts[verdict].heading);
 		putchar('\n');
-		each_change(diff, verdict, print_change, NULL);
+		diff_print_rows(diff, verdict);
 	}
 }
 
-/* In a code span nothing is markup, a link or a mention. Its fence outruns any backticks in it. */
-static void print_code(const char *before, const char *text, const char *after)
+const char *change_phrase(const struct diff *diff, const struct change *change)
 {
-	AUTO_FREE char *shown = output_escaped(text ? text : "", true);
-	size_t fence = 1;
+	struct change_words words = change_words(diff, change);
+	const char *const parts[] = { words.subject, words.detail };
+	const char *phrase = words.kind;
 
-	if (!*shown)
-		return;
-	for (const char *c = shown; (c = strchr(c, '`')); c += strspn(c, "`"))
-		if (strspn(c, "`") >= fence)
-			fence = strspn(c, "`") + 1;
-	fputs(before, stdout);
-	for (size_t i = 0; i < fence; i++)
-		putchar('`');
-	printf(fence > 1 ? " %s " : "%s", shown);
-	for (size_t i = 0; i < fence; i++)
-		putchar('`');
-	fputs(after, stdout);
+	FOR_ITEMS (part, parts, ARRAY_LEN(parts))
+		if (**part && strcmp(*part, "optional") != 0)
+			phrase = report_text(diff->after, "%s %s", phrase, *part);
+	return *words.from ? report_text(diff->after, "%s (%s)", phrase, words.from) : phrase;
 }
 
-static void print_item(const struct diff *diff, const struct change *change, void *unused)
+/* What helpers fill in follows from another change, which says more. */
+static bool is_filled_in(const struct change *change)
 {
-	struct report *report = diff->after;
-	const struct fact *fact = &row_of(change)->fact;
-	const char *was = former(report, change);
-	const char *verb = change->before ? "Removes" : "Adds";
-
-	(void)unused;
-	printf("- %s", was ? "Now" : verb);
-	print_code(" ", kind_text(report, row_of(change)), "");
-	print_code(" ", fact->subject, "");
-	print_code(" ", fact->detail, "");
-	print_code(" (was ", was, ")");
-	print_code(", from ", report_join(report, fact_from(fact), " "), "");
-	if (change->remark)
-		printf(": %s", change->remark);
-	else
-		print_code(": ", remark_on(change), "");
-	putchar('\n');
+	return member(change_row(change)->fact.entry, "service") &&
+	       !member(change_row(change)->fact.entry, "store");
 }
 
-void diff_print_markdown(const struct diff *diff)
+json_t *diff_widenings(const struct diff *diff)
 {
-	if (diff->totals[WIDENS] > 0)
-		puts("### The sandbox gets wider");
-	else
-		puts(diff->count ? "### The sandbox gets no wider"
-				 : "### The sandbox is unchanged");
-	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
-		if (diff->totals[verdict] == 0)
-			continue;
-		printf("\n**%s** (%zu)\n\n", verdicts[verdict].heading, diff->totals[verdict]);
-		each_change(diff, verdict, print_item, NULL);
+	json_auto_t *numbers = diff_in_order(diff, WIDENS), *last = json_array();
+	json_t *phrases = json_array(), *item;
+
+	FOR_EACH (item, numbers) {
+		const struct change *change = &diff->changes[json_integer_value(item)];
+
+		append(is_filled_in(change) ? last : phrases,
+		       output_string(report_text(diff->after, "%s %s",
+						 change->after ? "has" : "lacks",
+						 change_phrase(diff, change))));
 	}
-	printf("\nDigest of the new plan: `%s`\n", report_digest(diff->after));
+	json_array_extend(phrases, last);
+	return phrases;
 }
 
-static void append_change(const struct diff *diff, const struct change *change, void *array)
+json_t *diff_changes_json(const struct diff *diff, enum verdict verdict)
 {
-	json_array_append_new(
-		array,
-		json_pack("{s:s, s:o?, s:o?, s:s?}", "verdict", verdicts[change->verdict].name,
-			  "before", change->before ? row_json(diff->before, change->before) : NULL,
-			  "after", change->after ? row_json(diff->after, change->after) : NULL,
-			  "remark", change->remark));
+	json_auto_t *numbers = diff_in_order(diff, verdict);
+	json_t *changes = json_array(), *item;
+
+	FOR_EACH (item, numbers) {
+		const struct change *change = &diff->changes[json_integer_value(item)];
+		json_t *before = change->before ? row_json(diff->before, change->before) : NULL;
+		json_t *after = change->after ? row_json(diff->after, change->after) : NULL;
+
+		append(changes,
+		       json_pack("{s:s, s:o?, s:o?, s:s?}", "verdict", verdicts[verdict].name,
+				 "before", before, "after", after, "remark", change->remark));
+	}
+	return changes;
 }
 
 json_t *diff_json(const struct diff *diff)
 {
-	json_t *changes = json_array();
+	json_t *changes = json_array(), *signers = NULL;
 
-	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
-		each_change(diff, verdict, append_change, changes);
-	return json_pack("{s:b, s:s, s:s, s:o}", "widens", diff->totals[WIDENS] > 0, "before",
-			 report_digest(diff->before), "after", report_digest(diff->after),
-			 "changes", changes);
+	for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+		json_auto_t *part = diff_changes_json(diff, verdict);
+
+		json_array_extend(changes, part);
+	}
+	if (diff_changes_signer(diff))
+		signers = json_pack("{s:s, s:s}", "before", diff_signer(diff, false), "after",
+				    diff_signer(diff, true));
+	return json_pack("{s:b, s:s, s:s, s:o*, s:o}", "widens", diff->totals[WIDENS] > 0, "before",
+			 report_digest(diff->before), "after", report_digest(diff->after), "signers",
+			 signers, "changes", changes);
 }

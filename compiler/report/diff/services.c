@@ -1,4 +1,4 @@
-/* The last resort: a service whose settings changed, although no fact about it did. */
+/* What no fact about a service tells: when it starts, a second one, or any other setting. */
 #include <string.h>
 
 #include "compiler/report/diff/diff.h"
@@ -60,12 +60,42 @@ static const struct row *raw_row(struct report *report, json_t *service)
 	return row;
 }
 
+/* A helper that starts at another time, or never, does not enforce what its facts say. */
+static bool starts_otherwise(const struct diff *diff, const json_t *service)
+{
+	const json_t *former = report_service(diff->before, text(service, "helper"), NULL);
+	const json_t *when = member(service, "when");
+
+	return former && when != member(former, "when") && !json_equal(when, member(former, "when"));
+}
+
+/* The facts of two gateways read as one list, but neither keeps to what the other denies. */
+static bool is_second_gateway(const struct diff *diff, const json_t *service)
+{
+	const json_t *first = report_service(diff->after, "gateway", NULL);
+
+	return text_is(service, "helper", "gateway") && report_service(diff->after, "gateway", first);
+}
+
+static void doubt_service(struct diff *diff, struct change *change)
+{
+	const struct fact *fact = change->after ? &change->after->fact : NULL;
+
+	if (!fact || fact->topic != TOPIC_SERVICES || *fact->subject || !text(fact->entry, "helper"))
+		return;
+	if (starts_otherwise(diff, fact->entry))
+		diff_revise(diff, change, WIDENS, "starts at another time");
+	else if (is_second_gateway(diff, fact->entry))
+		diff_revise(diff, change, WIDENS, "is there twice");
+}
+
 void diff_services(struct diff *diff)
 {
 	json_t *seen = json_object(), *by_name = json_object(), *service;
 	size_t i;
 
 	for (i = 0; i < diff->count; i++) {
+		doubt_service(diff, &diff->changes[i]);
 		remember(seen, diff->changes[i].before);
 		remember(seen, diff->changes[i].after);
 	}

@@ -10,6 +10,8 @@
 #define PLAN_MAX_DEPTH 128
 #define PLAN_MAX_MOUNTS ((size_t)10000)
 #define PLAN_TOO_MANY_MOUNTS "is past the limit of 10,000 mounts; grant a common parent instead"
+/* A plan that says the most that any other may allow on this machine. */
+#define SYSTEMS_CEILING "/etc/snug/ceiling.json"
 
 /* read.c. Reads a plan in which plan_fault finds none, or dies. `name` is for the message. */
 json_t *plan_read(int fd, const char *name);

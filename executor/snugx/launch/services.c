@@ -8,8 +8,8 @@
 
 #include "executor/snugx/snugx.h"
 
-/* Those of snugx: admit, records, holder, engine, store, findings, control, hints, two sweeps. */
-#define OWN_HELPERS 10
+/* admit, ceiling, records, holder, engine, store, findings, control, hints, and two sweeps. */
+#define OWN_HELPERS 11
 
 static void start_helper(struct run *run, struct helper *helper)
 {

@@ -82,7 +82,7 @@ static void admit(struct run *run)
 				   "trusted", is_trusted);
 
 	if (!is_trusted || member(run->plan, "expires") || may_exist(run, "{config}/revoked") ||
-	    may_exist(run, "/etc/snug/revoked") || may_exist(run, "/etc/snug/ceiling.json"))
+	    may_exist(run, "/etc/snug/revoked"))
 		run->trusted_within =
 			member(service_await(service_call(run, "admit", config)), "within");
 }
@@ -104,4 +104,11 @@ void plan_verify(struct run *run)
 		    "compile it again with snugc");
 	run->digest = format("sha256:%s", sha256_hex(run->canonical));
 	admit(run);
+}
+
+/* What a plan grants depends on its target, so this comes after that is bound. */
+void plan_hold_to_ceiling(struct run *run)
+{
+	if (may_exist(run, SYSTEMS_CEILING))
+		service_await(service_call(run, "ceiling", json_pack("{ss*}", "file", run->plan_file)));
 }
