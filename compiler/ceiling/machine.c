@@ -9,7 +9,7 @@
 #include "compiler/ceiling/ceiling.h"
 #include "executor/lib/host/links.h"
 
-#define MOST_NAMED 12
+#define MOST_NAMED 8
 
 /* In a user namespace the machine's root has another number, but still owns /proc. */
 static bool is_root(uid_t owner)

@@ -176,6 +176,20 @@ static void adopt_hosts_part(struct pinning *pinning, json_t *view, const json_t
 	}
 }
 
+/* A portable engine takes the target by itself. A pinned one may get it with the home. */
+static void drop_needless_shares(json_t *engine, const json_t *pinned, const json_t *portable)
+{
+	json_auto_t *in_pinned = mounts_by_place(pinned), *in_portable = mounts_by_place(portable);
+	json_t *mounts = member(engine, "mounts");
+
+	for (size_t i = json_array_size(mounts); i-- > 0;) {
+		AUTO_FREE char *key = place_key(json_array_get(mounts, i));
+
+		if (text_is(member(in_portable, key), "kind", "shared") && !member(in_pinned, key))
+			json_array_remove(mounts, i);
+	}
+}
+
 /* If the profiles do not compile here, the ceiling gains nothing. */
 static void pin(json_t *ceiling, struct ceiling_question question)
 {
@@ -191,6 +205,8 @@ static void pin(json_t *ceiling, struct ceiling_question question)
 		adopt_hosts_part(&pinning, member(ceiling, "engine"),
 				 member(question.plan, "engine"), member(pinned, "engine"),
 				 member(portable, "engine"));
+		drop_needless_shares(member(ceiling, "engine"), member(pinned, "engine"),
+				     member(portable, "engine"));
 	}
 	json_decref(pinning.secret_stores);
 	json_decref(pinning.granted);

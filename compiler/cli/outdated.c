@@ -1,10 +1,11 @@
 #include "compiler/cli/outdated.h"
 
-#include <stdint.h>
 #include <string.h>
 
 #include "compiler/lower/compile.h"
 #include "compiler/profile/load.h"
+
+#define MOST_NAMED 6
 
 /* The rows of the plan's frame name no profile. */
 static bool is_from_snug(const struct row *row)
@@ -53,10 +54,16 @@ static bool is_in_every_plan(const struct row *row)
 	return !fact_from(&row->fact);
 }
 
+/* Which of a profile's mounts a pinned plan has depends on its host. */
+static bool depends_on_host(const json_t *plan, const struct row *row)
+{
+	return member(plan, "pinned") && row->node && !path_within(row->node->at, "/proc");
+}
+
 char *missing_protections(json_t *plan)
 {
 	json_t *today = compile_built_ins(member(plan, "profiles"), "", NULL, true);
-	json_auto_t *missing = json_array();
+	json_auto_t *missing = json_array(), *of_profiles = json_array();
 	bool is_exact = !has_own_profile(plan), is_older = number(plan, "snug_plan") < PLAN_FORMAT;
 	char *sentence = NULL;
 	struct diff *diff;
@@ -65,17 +72,21 @@ char *missing_protections(json_t *plan)
 		return NULL;
 	diff = diff_new(plan, today);
 	FOR_ITEMS (change, diff->changes, diff->count) {
-		/* Where a mount stands in a pinned plan depends on its host. */
-		if (!is_new_protection(change) || (change->after->node && member(plan, "pinned") &&
-						   !path_within(change->after->node->at, "/proc")))
+		const struct row *row = change->after;
+
+		if (!is_new_protection(change) || depends_on_host(plan, row) ||
+		    !(is_exact || is_older || is_in_every_plan(row)))
 			continue;
-		if (is_exact || is_older || is_in_every_plan(change->after))
-			append(missing, output_string(change_phrase(diff, change)));
+		append(is_in_every_plan(row) || array_has(fact_from(&row->fact), "snug") ? missing
+											 : of_profiles,
+		       output_string(change_phrase(diff, change)));
 	}
+	json_array_extend(missing, of_profiles);
 	if (json_array_size(missing) > 0)
-		sentence = format("Compiled by this snugc%s, it would gain protections: %s.",
+		sentence = format("Compiled by this snugc%s, it would gain protections: %s. "
+				  "`snugc check` shows all that would change.",
 				  is_exact || !is_older ? "" : ", and unless its profiles lift them",
-				  report_series(diff->after, missing, SIZE_MAX));
+				  report_series(diff->after, missing, MOST_NAMED));
 	diff_free(diff);
 	return sentence;
 }

@@ -5,8 +5,10 @@ load ../e2e/lib/common
 setup() { TEST_TIMEOUT=$((FULL_SIZE ? 3000 : 240)) common_setup; }
 
 @test "where diff exits with 0, a probe can do nothing new" {
-	local system=$TEST_DIR/system home=$TEST_DIR/tester
+	local system=/mnt/system home=$TEST_DIR/tester
 
+	# A link below a directory that all can write, as the tests' is, would not be the system's.
+	mount -t tmpfs -o mode=755 system /mnt
 	as tester mkdir -p "$home/project"
 	mkdir -p "$system"/{public,private/inner}
 	ln -s ../private "$system/public/conf"

@@ -200,8 +200,9 @@ static void print_summary(const struct diff *diff, const char *fold, const json_
 	FOR_EACH (item, numbers) {
 		const struct change *change = change_at(diff, item);
 
-		kind = report_text(diff->after, "%s%s", change->after ? "" : "no ",
-				   change_words(diff, change).kind);
+		kind = change_words(diff, change).kind;
+		kind = report_text(diff->after, "%s%s", change->after ? "" : "removed ",
+				   strcmp(kind, "given") == 0 ? "variable" : kind);
 		json_object_set_new_nocheck(counts, kind, json_integer(number(counts, kind) + 1));
 	}
 	fputs(builtin_text(fold) ? "<summary>" : "<summary>What is filled in by ", stdout);

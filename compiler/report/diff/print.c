@@ -146,18 +146,23 @@ static bool is_filled_in(const struct change *change)
 	       !member(change_row(change)->fact.entry, "store");
 }
 
+/* The list may be cut short, so one of each kind and profile comes first. */
 json_t *diff_widenings(const struct diff *diff)
 {
 	json_auto_t *numbers = diff_in_order(diff, WIDENS), *last = json_array();
+	json_auto_t *seen = json_object();
 	json_t *phrases = json_array(), *item;
 
 	FOR_EACH (item, numbers) {
 		const struct change *change = &diff->changes[json_integer_value(item)];
+		struct change_words words = change_words(diff, change);
+		const char *sort = report_text(diff->after, "%s %s", words.kind, words.from);
 
-		append(is_filled_in(change) ? last : phrases,
+		append(is_filled_in(change) || member(seen, sort) ? last : phrases,
 		       output_string(report_text(diff->after, "%s %s",
 						 change->after ? "has" : "lacks",
 						 change_phrase(diff, change))));
+		set_add(seen, sort);
 	}
 	json_array_extend(phrases, last);
 	return phrases;

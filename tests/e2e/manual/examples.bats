@@ -68,6 +68,53 @@ team_repository() {
 	assert_contains untrusted
 }
 
+# step NAME: runs that step's script of the workflow, as GitHub does.
+step() {
+	awk -v name="      - name: $1" '
+		/^      - |^  [^ ]/ { on = $0 == name; body = 0 }
+		body { print }
+		on && sub(/^ *run: \|?/, "") { body = 1; print }
+	' "$ROOT/examples/team/.github/workflows/sandbox.yml" | grep -v '^ *#' >"$TEST_DIR/step"
+	: >"$GITHUB_OUTPUT"
+	bash -e "$TEST_DIR/step"
+}
+
+@test "the workflow checks, comments and runs, with the script, the key and the ceiling of the base" {
+	local author=$HOME check='Check the plan, and run the tests in it'
+
+	team_repository
+	snugc --portable -p @net -o ceiling.json
+	commit 'Add a ceiling'
+	BASE=$(git rev-parse HEAD)
+	export BASE RUNNER_TEMP=$TEST_DIR GITHUB_OUTPUT=$TEST_DIR/output GITHUB_STEP_SUMMARY=$TEST_DIR/summary
+	echo 'allow_hosts = ["a.test"]' >>snug.toml
+	sign_team_plan
+	echo 'touch escaped' >ci
+	use_home "$TEST_DIR/runner"
+	run step "$check"
+	assert_success
+	assert_contains 'tests passed' ::warning::
+	[[ ! -e escaped ]]
+
+	mkdir "$TEST_DIR/bin"
+	printf '#!/bin/sh\necho "$*"; cat\n' >"$TEST_DIR/bin/gh" && chmod +x "$TEST_DIR/bin/gh"
+	COMMENT=$(sed 's/^comment=//' "$GITHUB_OUTPUT") NUMBER=7 PATH=$TEST_DIR/bin:$PATH run step Comment
+	assert_output "pr comment 7 --body-file -"$'\n'"$(cat "$GITHUB_STEP_SUMMARY")"
+	assert_contains 'gets wider' a.test
+
+	(use_home "$TEST_DIR/stranger" && sign_team_plan)
+	run step "$check"
+	assert_status 1
+	assert_contains untrusted
+	grep -q 'another signer' "$GITHUB_STEP_SUMMARY"
+
+	echo 'ro = ["/sys"]' >>snug.toml
+	(use_home "$author" && sign_team_plan && cp plan.json ceiling.json)
+	run step "$check"
+	assert_status 1
+	assert_contains 'is not within' /sys
+}
+
 @test "the Makefile compiles the plan only when it is stale" {
 	local first
 

@@ -115,7 +115,7 @@ resigned() {
 
 @test "another's key is trusted only from trust until untrust" {
 	XDG_STATE_HOME=$HOME/other snugc -o theirs.json
-	XDG_STATE_HOME=$HOME/other snugc key show | sed 's/ snug$/ their laptop\r/' >theirs.pub
+	XDG_STATE_HOME=$HOME/other snugc key show | sed 's/ [^ ]*$/ their laptop\r/' >theirs.pub
 	refused theirs.json untrusted "snugc key trust"
 	run snugc key trust theirs.pub
 	assert_contains "run programs as you"
@@ -232,7 +232,7 @@ resigned() {
 		pids+=($!)
 	done
 	for pid in "${pids[@]}"; do wait "$pid"; done
-	assert_equal "$(jq -r .signature.key {1..50}.json | sort -u) snug" "$(snugc key show)"
+	assert_equal "$(jq -r .signature.key {1..50}.json | sort -u) $USER@$(uname -n)" "$(snugc key show)"
 	assert_equal "$(stat -c '%a %n' "$XDG_STATE_HOME"/snug/* | sed 's| .*/| |' | xargs)" \
 		"600 signing_key 644 signing_key.pub"
 }

@@ -1,7 +1,8 @@
 """plan-pairs.py SEED FAMILIES SYSTEM: where diff exits with 0, the new sandbox can do nothing new.
 
 A family is a random profile and its near variants. Each is compiled, and probed by abilities.py;
-then diff judges every ordered pair. SYSTEM is a directory of root's that has the system's links.
+then diff judges every ordered pair, and so does `check --within`, with the old plan for a ceiling.
+SYSTEM is a directory of root's that has the system's links.
 """
 
 import itertools
@@ -126,6 +127,8 @@ def main():
         for old, new in itertools.permutations(family(number), 2):
             gained, verdict = new[2] - old[2], run("snugc", "diff", old[0], new[0])
             assert verdict.returncode in (0, 1), verdict.stderr
+            if gained and run("snugc", "check", "--within", old[0], new[0]).returncode != 1:
+                sys.exit(f"ceiling {toml(old[1])}\nplan {toml(new[1])}\ngained {gained}")
             if gained and verdict.returncode == 0:
                 sys.exit(f"old {toml(old[1])}\nnew {toml(new[1])}\n{verdict.stdout}\ngained {gained}")
             harmless += verdict.returncode == 0 and toml(old[1]) != toml(new[1])
