@@ -21,7 +21,8 @@ static bool is_plans_own_text(const struct diff *diff, const struct row *row)
 
 static bool is_exception_to_own_rules(const struct diff *diff, const struct row *row)
 {
-	return is_fact(row, TOPIC_LAUNCH, "allow") && !report_service(diff->before, "commands", NULL);
+	return is_fact(row, TOPIC_LAUNCH, "allow") &&
+	       !report_service(diff->before, "commands", NULL);
 }
 
 /* The secret that a row is about, or whose placeholder it gives; or NULL. */
@@ -33,7 +34,8 @@ static json_t *secret_of(const struct report *plan, const struct row *row)
 	json_t *secret;
 
 	FOR_EACH (secret, member(config, "secrets"))
-		if (is_given ? text_is(secret, "name", row->fact.subject) : secret == row->fact.entry)
+		if (is_given ? text_is(secret, "name", row->fact.subject)
+			     : secret == row->fact.entry)
 			return secret;
 	return NULL;
 }
@@ -89,7 +91,8 @@ static void refuse_store(struct diff *diff, const char *store)
 	row->fact = (struct fact){ .topic = TOPIC_LAUNCH,
 				   .kind = "target",
 				   .subject = report_from_home(plan, target),
-				   .detail = report_text(plan, "shows %s", report_from_home(plan, store)),
+				   .detail = report_text(plan, "shows %s",
+							 report_from_home(plan, store)),
 				   .entry = access.grant->entry };
 	diff_add(diff, (struct change){ WIDENS, .after = row, .remark = "may hold secrets" });
 }

@@ -24,7 +24,8 @@ static void write_list(FILE *out, const char *key, json_t *items)
 	json_decref(items);
 }
 
-/* The paths that the ceiling's own profiles list under `kind`, where a profile spells them alike. */
+/* The paths that the ceiling's own profiles list under `kind`, where a profile spells them alike.
+ */
 static json_t *own_paths(const json_t *ceiling, const char *kind)
 {
 	json_t *paths = json_array(), *entry;
@@ -195,7 +196,8 @@ static void pin(json_t *ceiling, struct ceiling_question question)
 {
 	AUTO_FREE char *lines = profile_like(ceiling);
 	const json_t *profiles = member(ceiling, "profiles");
-	json_t *pinned = compile_built_ins(profiles, lines, question.variables, question.unverified);
+	json_t *pinned =
+		compile_built_ins(profiles, lines, question.variables, question.unverified);
 	json_t *portable = compile_built_ins(profiles, lines, NULL, true);
 	struct pinning pinning = { question.variables, real_secret_stores(question.variables),
 				   json_array() };

@@ -20,7 +20,8 @@ static bool has_no_way_out(const json_t *plan)
 	json_t *service;
 
 	FOR_EACH (service, member(plan, "services"))
-		if (!text_is(service, "helper", "terminal") && !text_is(service, "helper", "missing"))
+		if (!text_is(service, "helper", "terminal") &&
+		    !text_is(service, "helper", "missing"))
 			return false;
 	return text_is(member(plan, "network"), "mode", "none") && !member(plan, "engine");
 }

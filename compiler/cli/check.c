@@ -81,7 +81,8 @@ static const char *cure(struct diff *diff, const struct request *request, const 
 	json_array_append_new(words, json_string("-p"));
 	json_array_append_new(words, json_string(report_join(report, profiles, ",")));
 	if (text_at(plan, "expires"))
-		json_array_append_new(words, json_sprintf("--expires=%s", text_at(plan, "expires")));
+		json_array_append_new(words,
+				      json_sprintf("--expires=%s", text_at(plan, "expires")));
 	json_array_append_new(words, json_string("-o"));
 	json_array_append_new(words, output_string(file));
 	json_array_append_new(words, json_string(target ? target : "--portable"));
@@ -110,7 +111,8 @@ static void print_difference(struct diff *diff, const struct request *request, c
 {
 	report_begin_output(diff->after);
 	output_wrapped(STYLE_PLAIN,
-		       report_text(diff->after, "%s is stale. %s", file, how_it_differs(diff)), 0, 2);
+		       report_text(diff->after, "%s is stale. %s", file, how_it_differs(diff)), 0,
+		       2);
 	if (diff->count > 0) {
 		putchar('\n');
 		diff_print(diff);

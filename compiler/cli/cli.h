@@ -34,7 +34,6 @@ verb_function verb_shim;
 verb_function verb_ask, verb_changes, verb_engine, verb_gc, verb_guard, verb_proxy;
 verb_function verb_exec, verb_ps, verb_stop;
 
-
 /* Says what is wrong and where help is, and exits with EXIT_USAGE. */
 PRINTF_LIKE _Noreturn void usage_error(const char *fmt, ...);
 

@@ -10,7 +10,8 @@
 /* The rows of the plan's frame name no profile. */
 static bool is_from_snug(const struct row *row)
 {
-	static const char *const frame[] = { "never granted", "no target at", "no target in", NULL };
+	static const char *const frame[] = { "never granted", "no target at", "no target in",
+					     NULL };
 	json_t *name;
 
 	if (!row)
@@ -77,16 +78,18 @@ char *missing_protections(json_t *plan)
 		if (!is_new_protection(change) || depends_on_host(plan, row) ||
 		    !(is_exact || is_older || is_in_every_plan(row)))
 			continue;
-		append(is_in_every_plan(row) || array_has(fact_from(&row->fact), "snug") ? missing
-											 : of_profiles,
+		append(is_in_every_plan(row) || array_has(fact_from(&row->fact), "snug")
+			       ? missing
+			       : of_profiles,
 		       output_string(change_phrase(diff, change)));
 	}
 	json_array_extend(missing, of_profiles);
 	if (json_array_size(missing) > 0)
-		sentence = format("Compiled by this snugc%s, it would gain protections: %s. "
-				  "`snugc check` shows all that would change.",
-				  is_exact || !is_older ? "" : ", and unless its profiles lift them",
-				  report_series(diff->after, missing, MOST_NAMED));
+		sentence =
+			format("Compiled by this snugc%s, it would gain protections: %s. "
+			       "`snugc check` shows all that would change.",
+			       is_exact || !is_older ? "" : ", and unless its profiles lift them",
+			       report_series(diff->after, missing, MOST_NAMED));
 	diff_free(diff);
 	return sentence;
 }

@@ -45,14 +45,13 @@ json_t *compile_built_ins(const json_t *profiles, const char *lines, json_t *var
 {
 	struct compiler *c = allocate(1, sizeof(*c));
 	/* A profile of the user's may be all that showed the target. */
-	const char *source = arena_format(&c->arena,
-					  "[profile.target]\nro = [\"{target}\"]\n[profile.more]\n%s",
-					  lines);
+	const char *source = arena_format(
+		&c->arena, "[profile.target]\nro = [\"{target}\"]\n[profile.more]\n%s", lines);
 	json_t *name;
 
-	c->request = (struct request){ json_pack("[ss]", "target", "more"), .no_defaults = true,
-				       .portable = !variables, .quiet = true,
-				       .unverified = unverified };
+	c->request =
+		(struct request){ json_pack("[ss]", "target", "more"), .no_defaults = true,
+				  .portable = !variables, .quiet = true, .unverified = unverified };
 	FOR_EACH (name, profiles)
 		if (builtin_text(json_string_value(name)))
 			json_array_append(c->request.profiles, name);

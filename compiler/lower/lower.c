@@ -65,9 +65,10 @@ static json_t *frame(struct compiler *c)
 				   variable(c->variables, "target"));
 	return json_pack("{si so so* so* ss* ss so so s{ss so} s[] s[] s[] s[]}", "snug_plan",
 			 PLAN_FORMAT, "profiles", profiles, "pinned", pinned, "command",
-			 compiled_command(c), "expires", c->request.expires, "hostname", "snug", "forbidden", forbidden_targets(),
-			 "private", private_paths(c), "network", "mode", "none", "from",
-			 from_snug(), "mounts", "environ", "syscalls", "services");
+			 compiled_command(c), "expires", c->request.expires, "hostname", "snug",
+			 "forbidden", forbidden_targets(), "private", private_paths(c), "network",
+			 "mode", "none", "from", from_snug(), "mounts", "environ", "syscalls",
+			 "services");
 }
 
 void lower(struct compiler *c)

@@ -37,11 +37,11 @@ _snug_verb() {
 	local select='-p -f --no-defaults' options='' actions='' files=-d
 
 	case $verb in
-	'') options="$select -o --name --lsp --portable --key --run --explain --dry-run --plan --json --version"
+	'') options="$select -o --name --lsp --portable --expires --key --run --explain --dry-run --plan --json --version"
 		((count > 1)) || actions=$verbs ;;
 	allow) files=-f ;;
 	changes) options='-C --json --force --branch --name --all --no-undo' actions='list diff apply discard undo recover' files=-f ;;
-	check) options="$select --json" files=-f ;;
+	check) options="$select --within -C --json" files=-f ;;
 	config | doctor) options='--json' files='' ;;
 	diff) options='--json --markdown' files=-f ;;
 	engine) options='--json --all' actions='list gc' ;;
@@ -51,7 +51,7 @@ _snug_verb() {
 	guard) options='--accept --json' ;;
 	help) actions=$verbs files='' ;;
 	init) options="$select -y --yes" ;;
-	key) options='--json' actions='show list trust untrust' files=-f ;;
+	key) options='--json --for --until' actions='show list trust untrust' files=-f ;;
 	learn) options="$select --json" ;;
 	profile) options='-f --json' actions='list show tree dot' files='' ;;
 	selftest) options="$select --json" files=-f ;;
@@ -95,7 +95,7 @@ _snug() {
 	-p) _snug_profiles ;;
 	-C) _snug_files -d ;;
 	--drop-caches | --gone) _snug_files -d ;;
-	-f | -o | --key | --plan) _snug_files -f ;;
+	-f | -o | --key | --plan | --within) _snug_files -f ;;
 	--cwd | --expect | --name | --status-fd | --keep-fd) ;;
 	*)
 		if [[ ${1##*/} != snugx ]]; then

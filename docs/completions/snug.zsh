@@ -87,7 +87,7 @@ _snug() {
 			'--no-undo[discard for good]' \
 			': :' ':action:(list diff apply discard undo recover)' '*:file:_files'
 		;;
-	check) _arguments $select $json ': :' ':plan:_files' ;;
+	check) _arguments $select $json '--within[hold the plan against a ceiling]:ceiling:_files' ': :' ':plan:_files' ;;
 	config | doctor) _arguments $json ': :' ;;
 	diff) _arguments $json '--markdown[for a pull request]' ': :' ':old plan:_files' ':new plan:_files' ;;
 	engine) _arguments $json '--all[every store]' ': :' ':action:(list gc)' ':directory:_files -/' ;;
@@ -100,7 +100,8 @@ _snug() {
 	fix) _arguments '-w[make the changes]' ': :' '::what:(apparmor subuid)' ;;
 	help) _arguments ': :' ':verb:_snug_verbs' ;;
 	init) _arguments $select {-y,--yes}'[do not ask]' ': :' ':directory:_files -/' ;;
-	key) _arguments $json ': :' ':action:(show list trust untrust)' ':public key:_files' ;;
+	key) _arguments $json '*--for[trust it only in this directory]:directory:_files -/' \
+		'--until[trust it only until this date]:date' ': :' ':action:(show list trust untrust)' ':public key:_files' ;;
 	learn) _arguments $select $json ': :' ':directory:_files -/' ;;
 	profile) _arguments $select[2] $json ': :' ':action:(list show tree dot)' '*:profile:_snug_profiles' ;;
 	selftest) _arguments $select $json ': :' ':plan:_files' ;;
@@ -119,6 +120,7 @@ _snug() {
 	*)
 		((CURRENT > 2)) || [[ $PREFIX == -* ]] || _snug_verbs
 		_arguments $select $json '-o[write the plan there]:file:_files' \
+			'--expires[the last day of the plan]:date' \
 			'--name[name the run]:name' '--portable[tie the plan to no home or target]' '--key[sign through ssh-agent]:public key:_files' \
 			'--lsp[the command is a language server]' \
 			'--run[compile and run]' '--explain[describe the sandbox]' '--dry-run[list all that it has]' \

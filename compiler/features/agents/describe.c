@@ -18,7 +18,8 @@ static void describe_service(struct report *report, const json_t *service)
 	const char *name = report_value(report, report_take(report, config, "agent"));
 	json_t *file = report_take(report, config, "login_file");
 	bool masked = json_is_string(report_take(report, config, "token_placeholder"));
-	bool is_usual = agent_named(name) && text_is(config, "login_file", agent_named(name)->login);
+	bool is_usual =
+		agent_named(name) && text_is(config, "login_file", agent_named(name)->login);
 
 	report_purpose(report, service, EFFECT_GRANT, "writes the agent's settings and login");
 	add_fact(report, service,

@@ -76,7 +76,7 @@ static void describe_held(struct report *report, const json_t *service, const ch
 					    .subject = path,
 					    .note = "applied only when named",
 					    .entry = service,
-				    .implied = cannot_stage_there });
+					    .implied = cannot_stage_there });
 	report_list(report, SECTION_GUARDS, "Its changes to {} are applied only if you name them.",
 		    in_prose(path));
 }

@@ -39,7 +39,8 @@ struct diff *diff_new(json_t *before, json_t *after);
 struct diff *diff_on_host(json_t *before, json_t *after, json_t *variables);
 void diff_free(struct diff *diff);
 void diff_add(struct diff *diff, struct change change);
-void diff_revise(struct diff *diff, struct change *change, enum verdict verdict, const char *remark);
+void diff_revise(struct diff *diff, struct change *change, enum verdict verdict,
+		 const char *remark);
 /* The key that a plan names as its signer, or NULL. No signature is checked. */
 const char *diff_signer(const struct diff *diff, bool of_after);
 bool diff_changes_signer(const struct diff *diff);

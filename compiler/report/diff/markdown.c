@@ -100,7 +100,8 @@ static void print_verdict(const struct diff *diff)
 	else if (diff_changes_signer(diff))
 		puts("### The plan has another signer, and the sandbox gets no wider");
 	else
-		puts(diff->count ? "### The sandbox gets no wider" : "### The sandbox is unchanged");
+		puts(diff->count ? "### The sandbox gets no wider"
+				 : "### The sandbox is unchanged");
 	if (!diff_changes_signer(diff))
 		return;
 	print_code("\nThe signer is now ", after, "");
@@ -122,7 +123,8 @@ static void print_risks(const struct diff *diff)
 
 		if (!is_collapsed && !is_way_out && risk_at >= MOST_RISKS_SHOWN &&
 		    count > risk_at + 1) {
-			printf("\n<details><summary>%zu lesser risks</summary>\n\n", count - risk_at);
+			printf("\n<details><summary>%zu lesser risks</summary>\n\n",
+			       count - risk_at);
 			is_collapsed = true;
 		}
 		printf("%zu. %s", risk_at + 1, is_way_out ? "**Outside the sandbox:** " : "");

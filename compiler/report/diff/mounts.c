@@ -177,8 +177,8 @@ static bool replaces_hosts_proc(const struct sides *sides)
 
 static bool waits_for_review(const struct sides *sides, const struct node *node)
 {
-	return node_is(node, "staged") && abilities(&sides->was) & CAN_WRITE &&
-	       node->mount.store && path_within(node->mount.store, "{store}/staged");
+	return node_is(node, "staged") && abilities(&sides->was) & CAN_WRITE && node->mount.store &&
+	       path_within(node->mount.store, "{store}/staged");
 }
 
 /* Of two mounts of one kind at one path, snugx keeps either. */
@@ -188,7 +188,8 @@ static const char *has_second_store(const struct sides *sides)
 
 	if (!after || !after->mount.store)
 		return NULL;
-	return tree_node(&sides->trees->after, sides->path, NULL) == after ? NULL : "is there twice";
+	return tree_node(&sides->trees->after, sides->path, NULL) == after ? NULL
+									   : "is there twice";
 }
 
 /* These show no path of the host, and are still not empty. */
@@ -229,8 +230,8 @@ static const char *steers_engine(const struct sides *sides)
 }
 
 static const char *(*const doubts[])(const struct sides *sides) = {
-	gives_more,	   shows_another_file, may_follow_link, rests_on_optional,
-	shows_own_content, has_second_store, frees_mount_point,  steers_engine,
+	gives_more,	   shows_another_file, may_follow_link,	  rests_on_optional,
+	shows_own_content, has_second_store,   frees_mount_point, steers_engine,
 };
 
 static bool is_hidden_at_its_path(const struct sides *sides)
@@ -248,7 +249,8 @@ static bool has_nothing_to_cover(const struct sides *sides)
 
 	return sides->trees->is_this_host && (!around || node_is(around, "tmpfs")) &&
 	       !path_within(sides->path, "/snug") &&
-	       (!node_is(sides->before, "hide") || !tree_partial_exposure(after, sides->path).grant);
+	       (!node_is(sides->before, "hide") ||
+		!tree_partial_exposure(after, sides->path).grant);
 }
 
 /* A restriction may go with the grant that it restricted, or give way to a stronger one. */

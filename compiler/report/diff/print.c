@@ -105,7 +105,8 @@ static void print_signers(const struct diff *diff)
 	output_text(STYLE_BOLD, "Another signer");
 	putchar('\n');
 	print_row(&(struct cells){ "-", .kind = "signer", .subject = diff_signer(diff, false) });
-	print_row(&(struct cells){ "+", STYLE_YELLOW, "signer", .subject = diff_signer(diff, true) });
+	print_row(
+		&(struct cells){ "+", STYLE_YELLOW, "signer", .subject = diff_signer(diff, true) });
 }
 
 void diff_print(const struct diff *diff)
@@ -198,6 +199,6 @@ json_t *diff_json(const struct diff *diff)
 		signers = json_pack("{s:s, s:s}", "before", diff_signer(diff, false), "after",
 				    diff_signer(diff, true));
 	return json_pack("{s:b, s:s, s:s, s:o*, s:o}", "widens", diff->totals[WIDENS] > 0, "before",
-			 report_digest(diff->before), "after", report_digest(diff->after), "signers",
-			 signers, "changes", changes);
+			 report_digest(diff->before), "after", report_digest(diff->after),
+			 "signers", signers, "changes", changes);
 }

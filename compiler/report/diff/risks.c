@@ -1,4 +1,5 @@
-/* The risks that --explain names for the new plan and not for the old, in the order of their harm. */
+/* The risks that --explain names for the new plan and not for the old, in the order of their harm.
+ */
 #include <stdint.h>
 #include <string.h>
 
@@ -66,7 +67,8 @@ bool risk_is_way_out(const char *risk)
 /* Adding @guard takes only a piece of advice off the end of this one. */
 static bool was_said_with_advice(const json_t *former, const char *sentence)
 {
-	AUTO_FREE char *longer = format("%.*s, or add @guard.", (int)strlen(sentence) - 1, sentence);
+	AUTO_FREE char *longer =
+		format("%.*s, or add @guard.", (int)strlen(sentence) - 1, sentence);
 
 	return member(former, longer);
 }
@@ -80,8 +82,9 @@ static const char *new_part(const struct diff *diff, const char *sentence, json_
 	json_t *unused;
 
 	if (!json_is_object(items))
-		return member(former, sentence) || was_said_with_advice(former, sentence) ? NULL
-											  : sentence;
+		return member(former, sentence) || was_said_with_advice(former, sentence)
+			       ? NULL
+			       : sentence;
 	json_object_foreach (member(former, sentence), item, unused)
 		json_object_del(added, item);
 	return json_object_size(added) ? report_fill_in(diff->after, sentence, added, SIZE_MAX)

@@ -66,7 +66,8 @@ static bool starts_otherwise(const struct diff *diff, const json_t *service)
 	const json_t *former = report_service(diff->before, text(service, "helper"), NULL);
 	const json_t *when = member(service, "when");
 
-	return former && when != member(former, "when") && !json_equal(when, member(former, "when"));
+	return former && when != member(former, "when") &&
+	       !json_equal(when, member(former, "when"));
 }
 
 /* The facts of two gateways read as one list, but neither keeps to what the other denies. */
@@ -74,14 +75,16 @@ static bool is_second_gateway(const struct diff *diff, const json_t *service)
 {
 	const json_t *first = report_service(diff->after, "gateway", NULL);
 
-	return text_is(service, "helper", "gateway") && report_service(diff->after, "gateway", first);
+	return text_is(service, "helper", "gateway") &&
+	       report_service(diff->after, "gateway", first);
 }
 
 static void doubt_service(struct diff *diff, struct change *change)
 {
 	const struct fact *fact = change->after ? &change->after->fact : NULL;
 
-	if (!fact || fact->topic != TOPIC_SERVICES || *fact->subject || !text(fact->entry, "helper"))
+	if (!fact || fact->topic != TOPIC_SERVICES || *fact->subject ||
+	    !text(fact->entry, "helper"))
 		return;
 	if (starts_otherwise(diff, fact->entry))
 		diff_revise(diff, change, WIDENS, "starts at another time");

@@ -1,4 +1,5 @@
-/* Holding a plan against the ceiling takes the compiler's reports, so snugc answers snugx itself. */
+/* Holding a plan against the ceiling takes the compiler's reports, so snugc answers snugx itself.
+ */
 #include <unistd.h>
 
 #include "executor/lib/util/util.h"

@@ -110,5 +110,6 @@ void plan_verify(struct run *run)
 void plan_hold_to_ceiling(struct run *run)
 {
 	if (may_exist(run, SYSTEMS_CEILING))
-		service_await(service_call(run, "ceiling", json_pack("{ss*}", "file", run->plan_file)));
+		service_await(
+			service_call(run, "ceiling", json_pack("{ss*}", "file", run->plan_file)));
 }
