@@ -40,11 +40,9 @@ struct finding check_defaults(void)
 
 struct finding check_overlay(void)
 {
-	const char *directory = scratch_make(), *refusal;
-	const char *quoted = json_dumps(json_string(directory), JSON_ENCODE_ANY);
+	/* A ceiling permits this wherever it permits a writable target. */
+	const char *refusal = trial(format("%soverlay = [\"{target}\"]", trial_base()));
 
-	refusal = trial(format("%soverlay = [%s]", trial_base(), quoted));
-	scratch_remove(directory);
 	if (!refusal)
 		return (struct finding){ "a throw-away overlay can be mounted", NULL };
 	return (struct finding){ refusal, "mend what this message names" };

@@ -151,21 +151,20 @@ json_t *own_signer(void)
 json_t *signers_read(const char *file)
 {
 	AUTO_FREE char *text = read_key_file(strcmp(file, "-") == 0 ? "/dev/stdin" : file);
-	json_t *signers = json_array(), *passed_over = json_array(), *number;
-	json_int_t count = 0;
+	json_t *signers = json_array(), *passed_over = json_array(), *lines, *line, *number;
 
 	if (!text)
 		die("cannot read the key %s: %m; name a public key's file", file);
 	if (strstr(text, "PRIVATE KEY") || strstr(text, SEED_LABEL))
 		die("%s is a private key; name its .pub file", file);
-	for (char *rest = text, *line; (line = strsep(&rest, "\n"));) {
-		json_t *signer = signer_parse(line);
+	lines = text_lines(text);
+	FOR_EACH (line, lines) {
+		json_t *signer = signer_parse(json_string_value(line));
 
-		count++;
 		if (signer)
 			append(signers, signer);
-		else if (line_says_something(line))
-			append(passed_over, json_integer(count));
+		else if (line_says_something(json_string_value(line)))
+			append(passed_over, json_integer((json_int_t)line_at + 1));
 	}
 	if (json_array_size(signers) == 0)
 		die("%s holds no Ed25519 public key, the one kind that signs plans; make one with "

@@ -106,21 +106,32 @@ bool line_says_something(const char *line)
 	return *line && *line != '#';
 }
 
+/* A CR before LF stays, so that a list which is written back keeps its line ends. */
+json_t *text_lines(const char *text)
+{
+	json_t *lines = json_array();
+
+	while (*text) {
+		size_t length = strcspn(text, "\r\n");
+
+		length += strncmp(text + length, "\r\n", 2) == 0;
+		append(lines, json_stringn_nocheck(text, length));
+		text += length + (text[length] != '\0');
+	}
+	return lines;
+}
+
 json_t *list_lines(const char *file)
 {
 	AUTO_CLOSE int fd = open(file, O_RDONLY | O_CLOEXEC | O_NOCTTY);
 	size_t length;
 	AUTO_FREE char *text = fd < 0 ? NULL : read_all(fd, PLAN_MAX_BYTES, &length);
-	json_t *lines;
 
 	if (!text && errno != ENOENT && errno != ENOTDIR)
 		die("cannot read %s: %m; check its permissions", file);
 	if (text && strlen(text) != length)
 		die("%s holds a NUL byte; save it as plain text in UTF-8", file);
-	lines = json_array();
-	for (char *rest = text, *line; (line = strsep(&rest, "\n")) && (rest || *line);)
-		append(lines, json_string_nocheck(line));
-	return lines;
+	return text_lines(text ? text : "");
 }
 
 /* The key or the digest that one word stands for, in the spelling that snugx has; or NULL. */
@@ -169,11 +180,8 @@ static void add_revoked_file(json_t *revoked, const char *file)
 		die("%s is a link to nothing, so no plan runs; repair it", file);
 	FOR_EACH (line, lines) {
 		AUTO_FREE char *place = format("%s:%zu", file, line_at + 1);
-		AUTO_FREE char *parts = format("%s", json_string_value(line));
 
-		/* If CR alone ends the lines, a comment must not swallow those after it. */
-		for (char *rest = parts, *part; (part = strsep(&rest, "\r"));)
-			add_revoked(revoked, part, place);
+		add_revoked(revoked, json_string_value(line), place);
 	}
 }
 

@@ -25,7 +25,9 @@ char *public_key_parse(const char *line, char **comment);
 json_t *signer_parse(const char *line);
 /* Whether the line is neither blank nor a comment. */
 bool line_says_something(const char *line);
-/* A file's lines, as a new array; empty if there is no such file. Dies if it cannot be read. */
+/* A new array of its lines. */
+json_t *text_lines(const char *text);
+/* The same for a file; empty if there is no such file. Dies if it cannot be read. */
 json_t *list_lines(const char *file);
 
 /*

@@ -190,6 +190,8 @@ digest_of() {
 	teammate ana
 	echo "for=~/src/ until=2999-01-01 $(cat ana.pub)"$'\r' >"$LIST"
 	runs ana.json
+	printf '# the team\r%s\r' "$(cat ana.pub)" >"$LIST"
+	runs ana.json
 	for limit in until=2999-13-01 for=src 'for="/home' from=here 'until=2020-01-01 until=2999-01-01'; do
 		echo "$limit $(cat ana.pub)" >"$LIST"
 		refused untrusted ana.json

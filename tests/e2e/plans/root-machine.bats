@@ -66,6 +66,7 @@ refused() {
 	run as tester snug --explain -p @net-host
 	assert_success
 	assert_contains 'will not run here'
+	as tester snugc doctor | grep '^ok  *overlay'
 }
 
 @test "the ceiling binds every signer, root, and the target of a portable plan" {
