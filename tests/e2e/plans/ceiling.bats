@@ -218,6 +218,8 @@ program() {
 	local all=$'limits.timeout = "1h"\nhide = ["~/src/**/.env"]\nwatch = ["{target}/a"]\ncache = ["~/c"]'
 	local hosts=$'allow_hosts = ["*.a.test"]\ndeny_hosts = ["x.a.test"]' change
 
+	all+=$'\noverlay = ["~/o"]\nkeep = ["~/o"]'
+	mkdir ~/o
 	ceiling "$all" "$hosts"
 	plan "$all"$'\n'"$hosts"
 	for change in '(.services[] | select(.helper == "match")).when = "not-found"' \
@@ -229,7 +231,7 @@ program() {
 		'(.services[] | select(.helper == "gateway")).config.ask = {}' \
 		'.services += [{helper: "sweep", from: ["snug"]}]' \
 		'(.mounts[] | select(.kind == "cache")).store = "{home}/.ssh"' \
-		'.mounts = [{at: "{home}/c", kind: "cache", store: "{home}/.ssh", from: ["x"]}] + .mounts' \
+		'.mounts = [.mounts[] | select(.kind == "overlay") | .store = "{home}/.ssh"] + .mounts' \
 		'(.mounts[] | select(.kind == "rw")) += {kind: "staged", store: "{home}/.ssh"}' \
 		'.mounts += [{at: "/x", source: "/proc/self/root", kind: "ro", from: ["x"]}]' \
 		'.environ += [{name: "*", value: "", service: "gateway", from: ["x"]}]' \

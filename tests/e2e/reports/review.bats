@@ -63,6 +63,7 @@ in_sight() {
 	review 'include = ["@net"]' 'secrets.A = { from_command = ["id"], hosts = ["a.test"] }'
 	jq --arg evil "$evil" '(.services[].config.secrets // empty)[] += {name: $evil, from_command: [$evil], from: ["@node"]}
 		| .services += [{helper: "x", name: $evil, from: ["@<b>"]}]
+		| .environ += [{name: "TOKEN<b>@all", inherit: true, from: ["team"]}]
 		| .environ += [range(3) | {name: "V\(.)", service: $evil, from: ["team"]}]' new.json >evil.json
 	run snugc diff --markdown old.json evil.json
 	assert_contains '1. **Outside the sandbox:** Each launch runs'
