@@ -69,6 +69,7 @@ struct helper {
 	json_t *reply; /* NULL until it is ready */
 	pid_t pid;     /* 0 unless it is running */
 	int control;   /* -1 if it was never started */
+	bool ends_run; /* it has exited with EXIT_ENDS_RUN */
 };
 
 struct run {
@@ -82,6 +83,7 @@ struct run {
 	const char *start; /* where the command starts; NULL for the target */
 	fd_set kept;	   /* the caller's descriptors that go in */
 	int status_fd;
+	const char *purpose; /* the verb of snugc that has started it, or NULL */
 	bool accepts_grants;
 	json_t *trusted_within; /* the targets for which the signer is trusted; NULL for all */
 	int record;		/* locked for as long as the run lasts */
