@@ -63,7 +63,7 @@ program() {
 		within '' -p "$selection"
 		within '' -p "$selection" --portable
 	done
-	within $'limits = { timeout = "1h", grace = "20s" }\nallow_hosts = ["a.test"]\nask_hosts = true' \
+	within $'limits = { timeout = "1h", grace = "20s", memory = "4GiB", cpus = 1.5 }\nallow_hosts = ["a.test"]\nask_hosts = true' \
 		--expires 2999-01-01 -- make
 	within $'hide = ["{target}/**/.env"]\nenviron.merge.PYTHONPATH = ["{target}/src"]\nro = ["/usr/share"]'
 	within $'identity.git = { name = "A", email = "a@a.test" }\ncommands = { deny = ["rm"], allow = ["rm a"] }'
@@ -139,6 +139,12 @@ program() {
 	beyond data/private 'ro = ["~/data/private"]'
 	beyond /elsewhere $'ro = ["~/data:/elsewhere"]'
 	beyond 'now writable' 'rw = ["~/data/public"]'
+
+	ceiling 'limits.memory = "4GiB"'
+	within 'limits = { memory = "1GiB", cpus = 2 }'
+	edited '(.services[] | select(.when == "first")).when = "not-found"'
+	beyond memory 'limits.memory = "8GiB"'
+	beyond memory 'limits.cpus = 2'
 
 	ceiling 'include = ["@target-review"]'
 	within '' -p @target-review
