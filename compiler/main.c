@@ -3,8 +3,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "compiler/ceiling/machine.h"
 #include "compiler/cli/cli.h"
 #include "compiler/cli/lsp.h"
+#include "compiler/cli/outdated.h"
 #include "compiler/host/links.h"
 #include "compiler/host/project.h"
 #include "compiler/host/sandboxed.h"
@@ -15,6 +17,7 @@
 #include "compiler/report/report.h"
 #include "compiler/sign/sign.h"
 #include "executor/lib/host/inside.h"
+#include "executor/lib/plan/dates.h"
 #include "executor/lib/util/json.h"
 
 enum action { WRITE = 'w', RUN = 'r', EXPLAIN = 'e', DRY_RUN = 'd' };
@@ -66,7 +69,7 @@ static void refuse_misfits(const struct options *o, const struct command_line *l
 	if (!reports && (o->plan || o->json))
 		usage_error("--plan and --json go with --explain or --dry-run");
 	if (o->plan && (r->profiles || r->files || r->no_defaults || r->portable || r->directory ||
-			o->command))
+			r->expires || o->command))
 		usage_error("--plan reads a finished plan, so it takes no selection or directory");
 }
 
@@ -77,6 +80,7 @@ static struct options parse_options(int argc, char **argv, enum action usual)
 		{ "explain", no_argument, NULL, EXPLAIN },
 		{ "dry-run", no_argument, NULL, DRY_RUN },
 		{ "portable", no_argument, NULL, 'P' },
+		{ "expires", required_argument, NULL, 'x' },
 		{ "key", required_argument, NULL, 'k' },
 		{ "plan", required_argument, NULL, 'l' },
 		{ "name", required_argument, NULL, 'n' },
@@ -93,6 +97,8 @@ static struct options parse_options(int argc, char **argv, enum action usual)
 			o.output = optarg;
 		else if (option == 'k')
 			o.key = optarg;
+		else if (option == 'x')
+			o.request.expires = date_argument(optarg);
 		else if (option == 'l')
 			o.plan = optarg;
 		else if (option == 'n')
@@ -183,6 +189,15 @@ static void compare_programs(const json_t *plan, char **command)
 		compare_program(plan, "python3", told);
 }
 
+static void warn_if_past_ceiling(json_t *pinned)
+{
+	json_auto_t *variables = variables_of_host(pinned, NULL);
+	AUTO_FREE char *refusal = ceiling_refusal(pinned, variables);
+
+	if (refusal)
+		warning("this plan will not run here, as it %s", refusal);
+}
+
 static int act(const struct options *o)
 {
 	struct compiler c = { .request = o->request };
@@ -203,6 +218,8 @@ static int act(const struct options *o)
 		restrict_host_path(&c);
 	if (o->output)
 		refuse_planted_way(&c, o->output);
+	if (o->action == WRITE && c.request.expires && date_has_passed(c.request.expires))
+		warning("%s has passed, so snugx will refuse this plan", c.request.expires);
 	if (c.request.to_sign)
 		plan_sign(plan, o->key);
 	if (o->action == RUN)
@@ -212,8 +229,12 @@ static int act(const struct options *o)
 			    o->lsp ? lsp_command(o->command) : o->command);
 	else if (o->action == WRITE)
 		write_plan(plan, o->output);
+	else if (o->action == EXPLAIN)
+		report_explain(plan, o->plan ? missing_protections(plan) : NULL, o->json);
 	else
-		(o->action == EXPLAIN ? report_explain : report_dry_run)(plan, o->json);
+		report_dry_run(plan, o->json);
+	if (o->action == EXPLAIN && !o->plan && !c.request.portable)
+		warn_if_past_ceiling(plan);
 	return 0;
 }
 
@@ -224,6 +245,8 @@ int main(int argc, char **argv)
 	const struct verb *verb;
 	struct options options;
 
+	if (argc == 1 && strcmp(argv[0], "snug-ceiling") == 0)
+		ceiling_serve();
 	program_name = runs ? "snug" : "snugc";
 	failure_status = EXIT_POLICY;
 	setvbuf(stderr, NULL, _IOLBF, 0);
