@@ -103,7 +103,11 @@ void describe_secret(struct report *report, const json_t *secret)
 		report_list(report, SECTION_USES, "After a 401, snug fetches {} again.", name);
 	describe_refresh(report, secret, name);
 	describe_authorities(report, secret, name);
-	if (!describe_requests(report, secret))
+	if (describe_requests(report, secret))
+		report_say(
+			report, SECTION_RISKS,
+			"At a secret's hosts it can act as you, within the requests that are listed.");
+	else
 		report_say(report, SECTION_RISKS,
 			   "At a secret's hosts it can do all that the secret permits.");
 	if (!headers)
