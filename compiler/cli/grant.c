@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "compiler/ceiling/machine.h"
 #include "compiler/cli/cli.h"
 #include "compiler/cli/setup/setup.h"
 #include "compiler/profile/templates.h"
@@ -102,6 +103,17 @@ static void print_changes(const struct setup_draft *draft, json_t *before, json_
 	diff_free(diff);
 }
 
+/* A set-up that is beyond the ceiling already may be on its way back. */
+static void refuse_leaving_ceiling(json_t *before, json_t *after)
+{
+	json_auto_t *variables = variables_of_host(after, NULL);
+	AUTO_FREE char *was = ceiling_refusal(before, variables);
+	AUTO_FREE char *refusal = was ? NULL : ceiling_refusal(after, variables);
+
+	if (refusal)
+		die("nothing is changed, as the new plan %s", refusal);
+}
+
 /* Returns the new plan. A set-up that has several mistakes may lose them one at a time. */
 static json_t *check_and_save(struct setup_draft *draft, const char *former, bool removes)
 {
@@ -111,8 +123,10 @@ static json_t *check_and_save(struct setup_draft *draft, const char *former, boo
 
 	if (!after && !(removes && new.errors < old.errors))
 		die("nothing is changed, as the set-up would not compile");
-	if (before && after)
+	if (before && after) {
+		refuse_leaving_ceiling(before, after);
 		print_changes(draft, before, after);
+	}
 	setup_save(draft);
 	return after;
 }

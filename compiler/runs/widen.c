@@ -2,6 +2,7 @@
 #include <poll.h>
 #include <string.h>
 
+#include "compiler/ceiling/machine.h"
 #include "compiler/host/project.h"
 #include "compiler/report/output.h"
 #include "compiler/runs/choose.h"
@@ -54,24 +55,16 @@ static bool belongs_to_setup(struct compiler *c, const json_t *run)
 	       (text_is(run, "target", project.top) || lists_setup(run));
 }
 
-/* A new plan, without a signature. */
-static json_t *with_host(const json_t *plan, const struct host *host)
+/* Why a run of `plan` may not gain `host`; NULL if it may. */
+static const char *objection_to(struct compiler *c, const json_t *plan, const struct host *host)
 {
-	json_t *widened = json_deep_copy(plan), *config = config_of(widened, "gateway");
+	AUTO_FREE char *beyond = ceiling_host_refusal(host_text(host).text);
 
-	if (!member(config, "allow"))
-		json_object_set_new(config, "allow", json_array());
-	append(member(config, "allow"),
-	       json_pack("{ss s[s]}", "host", host_text(host).text, "from", PROJECT_PROFILE));
-	return widened;
-}
-
-/* Why a run may not become the plan `widened`, which has gained `host`; NULL if it may. */
-static const char *objection_to(const json_t *widened, const struct host *host)
-{
+	if (beyond)
+		return arena_format(&c->arena, "the host %s", beyond);
 	/* A connection could loop between the gateway and a forwarded port. */
 	if (host->kind == HOST_ADDRESS && address_is_loopback(&host->address) &&
-	    config_of(widened, "forward"))
+	    config_of(plan, "forward"))
 		return "it forwards ports on loopback; start it again";
 	return NULL;
 }
@@ -89,15 +82,14 @@ static const char *widen(struct compiler *c, const struct widening *widening, co
 	AUTO_CLOSE int gateway =
 		run_call(widening->variables, run, json_pack("{ss}", "call", "gateway"));
 	AUTO_CLOSE int offered = -1;
-	json_auto_t *plan = NULL, *widened = NULL, *answer = NULL;
+	json_auto_t *plan = NULL, *answer = NULL;
 	const char *objection;
 
 	gateway_limit_wait(gateway);
 	plan = gateway_request(gateway, json_pack("{ss}", "want", "plan"));
 	if (!plan)
 		return explain_silence();
-	widened = with_host(plan, &widening->host);
-	objection = objection_to(widened, &widening->host);
+	objection = objection_to(c, plan, &widening->host);
 	if (objection)
 		return objection;
 	answer = gateway_request(gateway, json_pack("{ss ss sO}", "want", "grant", "host",

@@ -152,6 +152,22 @@ refused() {
 	refute_contains 'Allow b.test'
 }
 
+@test "snugc grant keeps a set-up, and a running sandbox, within the ceiling" {
+	ceiling 'allow_hosts = ["*.a.test"]'
+	as tester snugc grant host x.a.test
+	background as tester unshare -cn snug --name held -- sh -c 'touch up; exec sleep 999'
+	wait_until test -e up
+	run as tester snugc grant host y.a.test
+	assert_contains 'held has y.a.test now'
+	run as tester snugc grant host b.test
+	assert_failure
+	assert_contains 'nothing is changed' "$CEILING"
+
+	echo 'ro = ["/etc"]' | as tester tee -a "$TEST_DIR"/tester/.config/snug/projects/*.toml
+	run as tester snugc grant host b.test
+	assert_contains 'held does not gain b.test' "$CEILING"
+}
+
 @test "one file revokes a key for every user, whoever trusts it" {
 	as teammate snugc --portable >theirs.json
 	as teammate snugc key show | tee theirs.pub >/etc/snug/trusted_keys
