@@ -99,7 +99,7 @@ static void print_changes(const struct setup_draft *draft, json_t *before, json_
 	output_text(STYLE_PLAIN, draft->c.project.directory);
 	puts(diff->count ? ":" : ", the sandbox stays as it is.");
 	if (diff->count)
-		diff_print(diff);
+		diff_print_briefly(diff);
 	diff_free(diff);
 }
 

@@ -74,12 +74,16 @@ struct change_words change_words(const struct diff *diff, const struct change *c
 const char *change_phrase(const struct diff *diff, const struct change *change);
 /* The new row, or the old one if there is no other. */
 const struct row *change_row(const struct change *change);
+/* The helper that fills in this file or variable, or NULL. */
+const char *change_filler(const struct change *change);
 const char *verdict_heading(enum verdict verdict);
 /* A new array: the indexes of the changes with that verdict, in the order of printing. */
 json_t *diff_in_order(const struct diff *diff, enum verdict verdict);
 /* A new array of phrases: "has ro ~/data (work)", "lacks limit timeout 1 hour (company)". */
 json_t *diff_widenings(const struct diff *diff);
 void diff_print(const struct diff *diff);
+/* Counts what helpers fill in. What is neither wider nor narrower is shown only if that is all. */
+void diff_print_briefly(const struct diff *diff);
 void diff_print_rows(const struct diff *diff, enum verdict verdict);
 json_t *diff_changes_json(const struct diff *diff, enum verdict verdict);
 json_t *diff_json(const struct diff *diff);

@@ -179,12 +179,10 @@ static const char *built_in_behind(const struct diff *diff, const struct fact *f
 /* The built-in profile, or else the helper that fills it, under which a change is folded; or "". */
 static const char *fold_of(const struct diff *diff, const struct change *change)
 {
-	const struct fact *fact = &change_row(change)->fact;
-	const char *name = built_in_behind(diff, fact);
-	bool is_filled = strcmp(fact->kind, "given") == 0 || strcmp(fact->kind, "file") == 0;
+	const char *name = built_in_behind(diff, &change_row(change)->fact);
 
-	if (!name && is_filled)
-		name = text(fact->entry, "service");
+	if (!name)
+		name = change_filler(change);
 	return name ? name : "";
 }
 

@@ -128,6 +128,51 @@ void diff_print(const struct diff *diff)
 	}
 }
 
+const char *change_filler(const struct change *change)
+{
+	const struct fact *fact = &change_row(change)->fact;
+	bool is_filled = strcmp(fact->kind, "given") == 0 || strcmp(fact->kind, "file") == 0;
+
+	return is_filled ? text(fact->entry, "service") : NULL;
+}
+
+static void print_rows_briefly(const struct diff *diff, enum verdict verdict)
+{
+	json_auto_t *numbers = diff_in_order(diff, verdict), *counts = json_object();
+	const char *helper;
+	json_t *item;
+
+	FOR_EACH (item, numbers) {
+		const struct change *change = &diff->changes[json_integer_value(item)];
+
+		helper = change_filler(change);
+		if (helper)
+			json_object_set_new(counts, helper,
+					    json_integer(number(counts, helper) + 1));
+		else
+			print_change(diff, change);
+	}
+	json_object_foreach (counts, helper, item)
+		print_row(&(struct cells){ verdict == WIDENS ? "+" : "-", verdicts[verdict].style,
+					   "given",
+					   report_text(diff->after, "files and variables: %lld",
+						       json_integer_value(item)),
+					   report_text(diff->after, "by %s", helper) });
+}
+
+void diff_print_briefly(const struct diff *diff)
+{
+	if (diff->totals[NEITHER] == diff->count)
+		diff_print(diff);
+	for (enum verdict verdict = 0; verdict < NEITHER; verdict++) {
+		if (diff->totals[verdict] == 0)
+			continue;
+		output_text(STYLE_BOLD, verdicts[verdict].heading);
+		putchar('\n');
+		print_rows_briefly(diff, verdict);
+	}
+}
+
 const char *change_phrase(const struct diff *diff, const struct change *change)
 {
 	struct change_words words = change_words(diff, change);

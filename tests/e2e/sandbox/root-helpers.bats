@@ -130,8 +130,9 @@ assert_environment_is_gone() {
 @test "the helpers for the network and for review keep none of the environment" {
 	need pasta
 	start_run 'include = ["@net", "@target-review"]' 'host_ports = [9]'
+	wait_until grep -q 'pasta first after' "$TARGETS/log"
 	run cat "$TARGETS/log"
-	assert_contains {pasta,forward,staged}' first after'
+	assert_contains {forward,staged}' first after'
 	assert_environment_is_gone
 }
 
