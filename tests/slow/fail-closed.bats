@@ -30,7 +30,7 @@ write_description() {
 			readlink /proc/self/ns/$kind | grep -Ff host-namespaces
 		done
 		ls /proc/self/fd
-		ip -4 route show table all
+		ip -4 route show table all | sed 's/ linkdown//'
 		env | cut -d = -f 1 | sort
 		unshare --user true 2>/dev/null && echo nests
 		(echo changed >/proc/self/fd/0) 2>/dev/null && echo input is writable

@@ -157,7 +157,7 @@ static void print_rows_briefly(const struct diff *diff, enum verdict verdict)
 					   "given",
 					   report_text(diff->after, "files and variables: %lld",
 						       json_integer_value(item)),
-					   report_text(diff->after, "by %s", helper) });
+					   .detail = report_text(diff->after, "by %s", helper) });
 }
 
 void diff_print_briefly(const struct diff *diff)
