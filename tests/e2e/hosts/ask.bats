@@ -67,6 +67,18 @@ questions() {
 	nothing_logged internet
 }
 
+@test "nobody is asked about an address, so a yes does not take a range to this machine" {
+	world root host ip address add 10.9.9.9/32 dev eth0
+	start_asker .
+	profile list 'ask_hosts = true' 'allow_hosts = ["10.0.0.0/8:7001", "203.0.113.0/24:7000"]'
+	printf '%s\n' y y >&8
+	run talk 10.9.9.9 7000
+	nothing_logged host
+	assert_contains 'refused 10.9.9.9:7000'
+	run listed curl -s http://a.test/
+	assert_equal "$output $(questions)" "hello from 203.0.113.10 80 a.test"
+}
+
 @test "an asker that leaves refuses what waits, and leaves no socket" {
 	start_asker .
 	run snugc ask .

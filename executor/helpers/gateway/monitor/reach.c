@@ -252,7 +252,8 @@ void reach(const struct host *destination, const struct upstream *proxy, struct 
 	attempt->via = via;
 	attempt->caller = caller;
 	loop_watch(caller, notice_hangup, attempt);
-	if (policy_judge(destination) == VERDICT_UNLISTED)
+	/* A range brings unlisted addresses here. A yes would list one, even this machine's own. */
+	if (destination->kind == HOST_NAME && policy_judge(destination) == VERDICT_UNLISTED)
 		ask_about(destination, judge, attempt);
 	else
 		judge(attempt);
