@@ -13,7 +13,7 @@
 #include "compiler/lower/compile.h"
 #include "compiler/report/diff/diff.h"
 #include "compiler/report/report.h"
-#include "executor/lib/host/hostprog.h"
+#include "compiler/sign/sign.h"
 #include "executor/lib/plan/dates.h"
 
 /*
@@ -27,12 +27,11 @@ static json_t *own_selection(const json_t *plan)
 	return chosen && !array_has(chosen, "snug") ? chosen : json_object_get(plan, "profiles");
 }
 
+/* Of a pinned plan. */
 static bool is_verified(const json_t *plan)
 {
-	AUTO_FREE char *text = json_dumps(plan, JSON_COMPACT);
-	AUTO_FREE char *snugx = installed_path("bin/snugx");
 	struct host_result result =
-		host_program_run((const char *[]){ snugx, "--verify", "-", NULL }, text);
+		plan_verify_for(plan, text_at(member(plan, "pinned"), "target"));
 
 	free(result.output);
 	free(result.errors);

@@ -33,12 +33,15 @@ static void add(json_t *measurements, const char *verdict, const char *text)
 						      verdict, "text", output_string(text)));
 }
 
+/* With the target, as a signer may be trusted only for some, and admit_probe changes the signer. */
 static struct host_result verify(json_t *plan)
 {
-	AUTO_FREE char *text = json_dumps(plan, JSON_COMPACT);
-	AUTO_FREE char *snugx = installed_path("bin/snugx");
+	AUTO_FREE char *here = getcwd(NULL, 0);
+	const char *pinned = variable(json_object_get(plan, "pinned"), "target");
 
-	return host_program_run((const char *[]){ snugx, "--verify", "-", NULL }, text);
+	if (!pinned && !here)
+		die("cannot tell the current directory: %m; change to the project's");
+	return plan_verify_for(plan, pinned ? pinned : here);
 }
 
 static void measure_signature(json_t *plan, json_t *measurements)

@@ -82,6 +82,15 @@ char *plan_in_memory(json_t *plan)
 	return format("/proc/self/fd/%d", fd);
 }
 
+struct host_result plan_verify_for(const json_t *plan, const char *target)
+{
+	AUTO_FREE char *text = json_dumps(plan, JSON_COMPACT);
+	AUTO_FREE char *snugx = installed_path("bin/snugx");
+
+	return host_program_run((const char *[]){ snugx, "--verify", "-C", target, "-", NULL },
+				text);
+}
+
 /* `label` is an option that says which run it is, or NULL. */
 _Noreturn static void become_snugx(json_t *plan, char *label, const char *start,
 				   bool accepts_grants, char *const command[])

@@ -2,12 +2,15 @@
 #ifndef SNUG_SIGN_SIGN_H
 #define SNUG_SIGN_SIGN_H
 
+#include "executor/lib/host/hostprog.h"
 #include "executor/lib/util/util.h"
 
 /* plan_text.c. The plan as a reviewer reads it, one entry a line. */
 char *plan_text(json_t *plan);
 /* A path by which a program that this one starts can read the plan, which stays in memory. */
 char *plan_in_memory(json_t *plan);
+/* What `snugx --verify` says of the plan, for that absolute target. */
+struct host_result plan_verify_for(const json_t *plan, const char *target);
 /* Becomes snugx. `plan` is signed; its `name`, the directory `start` and `command` may be NULL. */
 _Noreturn void plan_run_in(json_t *plan, const char *name, const char *start, bool accepts_grants,
 			   char *const command[]);

@@ -126,6 +126,8 @@ int main(int argc, char **argv)
 	if (options.expect && strcmp(options.expect, run.digest) != 0)
 		die("the plan's digest is %s, not the expected %s; review it, or restore the other",
 		    run.digest, options.expect);
+	if (options.verify_only && options.directory && run.trusted_within)
+		variables_bind(&run, options.directory);
 	if (options.verify_only)
 		_exit(dprintf(STDOUT_FILENO, "signer: %s\ndigest: %s\n", run.signer, run.digest) < 0
 			      ? EXIT_REFUSED

@@ -162,6 +162,25 @@ digest_of() {
 	refused untrusted -C ~/second ana.json
 }
 
+@test "--for holds for selftest, which signs its own copy of a plan with a command" {
+	teammate ana
+	mkdir ~/team
+	profile marks "secrets.A = { from_command = ['touch', '$HOME/mark'], optional = true, hosts = ['a.test'] }" \
+		'allow_hosts = ["a.test"]'
+	XDG_STATE_HOME=$HOME/ana snugc --portable -p marks -o ~/portable.json -- true
+	XDG_STATE_HOME=$HOME/ana snugc -p marks -o ~/pinned.json -- true
+	snugc key trust ana.pub --for ~/team
+	for plan in ~/{portable,pinned}.json; do
+		run snugc selftest "$plan"
+		[[ ! -e ~/mark ]]
+		assert_contains 'only for other directories'
+	done
+	snugx --verify ~/portable.json
+	refused 'only for other directories' --verify -C . ~/portable.json
+	(cd ~/team && snugc selftest ~/portable.json)
+	[[ -e ~/mark ]]
+}
+
 @test "a link that a sandbox has put in the place of a trusted directory moves no trust" {
 	teammate ana
 	mkdir sub ~/private
