@@ -8,6 +8,7 @@
 
 #include "compiler/ceiling/ceiling.h"
 #include "executor/lib/host/links.h"
+#include "executor/lib/net/hosts.h"
 
 #define MOST_NAMED 8
 
@@ -104,7 +105,21 @@ char *ceiling_refusal(json_t *plan, json_t *variables)
 			   "change the profiles and compile it again");
 }
 
-/* The ceiling's own list, with one more entry. */
+/* A run that is older than the ceiling may lack these, and would then reach the host. */
+static void drop_denials_of(json_t *denials, const char *entry)
+{
+	struct host host, denied;
+
+	for (size_t i = json_array_size(denials); i-- > 0;) {
+		const char *rule = text(json_array_get(denials, i), "host");
+
+		if (rule && !host_parse_entry(rule, &denied) && !host_parse_entry(entry, &host) &&
+		    host_denies(&denied, &host))
+			json_array_remove(denials, i);
+	}
+}
+
+/* The ceiling's own lists, changed to let one more host through. */
 static void allow_host(json_t *plan, const char *host)
 {
 	json_t *rule = json_pack("{ss}", "host", host), *service, *config = NULL;
@@ -120,6 +135,7 @@ static void allow_host(json_t *plan, const char *host)
 	if (!json_is_array(member(config, "allow")))
 		json_object_set_new(config, "allow", json_array());
 	append(member(config, "allow"), rule);
+	drop_denials_of(member(config, "deny"), host);
 }
 
 char *ceiling_host_refusal(const char *host)

@@ -1,15 +1,18 @@
 /* snugx asks here, once it has bound the target, if the machine may have a ceiling. */
+#include <fnmatch.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "compiler/ceiling/machine.h"
 #include "compiler/report/model.h"
 #include "executor/lib/service/service.h"
+#include "executor/lib/store/gitdir.h"
+
+#define PLAN_IN_WORKSPACE "staged/*/" GIT_SCRATCH "/*/plan"
 
 static bool lies_in(const char *path, const char *directory)
 {
-	AUTO_FREE char *real = path ? realpath(path, NULL) : NULL;
+	AUTO_FREE char *real = realpath(path, NULL);
 	AUTO_FREE char *real_directory = realpath(directory, NULL);
 
 	return real && real_directory && path_within(real, real_directory);
@@ -41,6 +44,20 @@ static bool writes_only_in(const json_t *plan, const json_t *variables, const ch
 	return true;
 }
 
+/* Much else in snug's data is a sandbox's to write: a cache, for one. */
+static bool lies_in_git_scratch(const char *file, const json_t *variables)
+{
+	static const char *const places[] = { "/targets/*/" PLAN_IN_WORKSPACE,
+					      "/targets/*/named/*/" PLAN_IN_WORKSPACE };
+	AUTO_FREE char *data = realpath(variable(variables, "data"), NULL);
+	const char *rest = file && data ? path_within(file, data) : NULL;
+
+	FOR_ITEMS (place, places, ARRAY_LEN(places))
+		if (rest && fnmatch(*place, rest, FNM_PATHNAME) == 0)
+			return true;
+	return false;
+}
+
 /*
  * `snugc changes` reads staged commits with git in a sandbox, which no profile chooses and which
  * must work under any ceiling. Its plan lies in snug's own data, beside all that it can write.
@@ -50,8 +67,8 @@ static bool is_for_reading_commits(const struct service *service)
 	const char *file = text(service->config, "file");
 	AUTO_FREE char *directory = format("%s", file ? file : "");
 
-	return lies_in(file, variable(service->variables, "data")) && path_go_up(directory) &&
-	       strcmp(basename(file), "plan") == 0 && has_no_way_out(service->plan) &&
+	return lies_in_git_scratch(file, service->variables) && path_go_up(directory) &&
+	       has_no_way_out(service->plan) &&
 	       writes_only_in(service->plan, service->variables, directory);
 }
 

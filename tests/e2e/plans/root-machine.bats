@@ -134,8 +134,29 @@ refused() {
 	as tester snugc changes apply
 	assert_equal "$(as tester git log --format=%s | xargs)" 'second first'
 
-	as tester snugc --portable -o ../.local/share/snug/plan
-	refused timeout snugx ../.local/share/snug/plan
+	as tester snug --name other -p work -- git commit -q --allow-empty -m third
+	as tester snugc changes apply --name other
+	assert_equal "$(as tester git log --format=%s | xargs)" 'third second first'
+
+	local place=../.local/share/snug/targets/a/staged/b/scratch/c
+	as tester mkdir -p "$place"
+	as tester snugc --portable -o "$place/plan"
+	refused timeout snugx "$place/plan"
+}
+
+@test "a plan that a sandbox has put into its cache is not taken for the one that reads commits" {
+	as tester mkdir ../private
+	echo dummy-private >../private/file
+	users_profile caching 'cache = ["~/cache"]'
+	users_profile prying 'ro = ["~/private", "{target}"]'
+	as tester snugc --no-defaults -p @sys,prying -o old.json
+	assert_equal "$(as tester snugx old.json -- cat ../private/file)" dummy-private
+	ceiling 'cache = ["~/cache"]'
+	as tester snug -p caching -- sh -c 'cp old.json ~/cache/plan'
+	as tester ln -s "$(find "$TEST_DIR/tester/.local/share/snug" -name plan)" plan.json
+	run as tester snugx - -- cat ../private/file <plan.json
+	assert_status 125
+	assert_contains "$CEILING"
 }
 
 @test "snugc ask refuses a host beyond the ceiling without asking" {
@@ -166,6 +187,15 @@ refused() {
 	echo 'ro = ["/etc"]' | as tester tee -a "$TEST_DIR"/tester/.config/snug/projects/*.toml
 	run as tester snugc grant host b.test
 	assert_contains 'held does not gain b.test' "$CEILING"
+}
+
+@test "a host that the ceiling denies is not added to a run that is older than the ceiling" {
+	as tester snugc grant host a.test
+	background as tester unshare -cn snug --name held -- sh -c 'touch up; exec sleep 999'
+	wait_until test -e up
+	ceiling 'allow_hosts = ["*.test"]' 'deny_hosts = ["*.b.test"]'
+	run as tester snugc grant host b.test host x.b.test
+	assert_contains 'held has b.test now' 'held does not gain x.b.test' "$CEILING"
 }
 
 @test "one file revokes a key for every user, whoever trusts it" {
