@@ -10,6 +10,7 @@
  *                          host comes on that, and "y" or "n" goes back.
  *   {"want": "redaction", "words": [WORD...]}
  *                          {"words": [...]}, with placeholders for the values of secrets.
+ *                          {} while a file of a secret has changed and is not yet read.
  */
 #ifndef SNUG_RUNS_GATEWAY_H
 #define SNUG_RUNS_GATEWAY_H

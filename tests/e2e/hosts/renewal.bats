@@ -60,6 +60,20 @@ is_sent() {
 	refute grep -rq dummy- "$XDG_STATE_HOME"
 }
 
+@test "a file's new value stays out of the record before any request has needed it" {
+	echo dummy-first >~/token
+	start_with 'from_file = "~/token"'
+	snugc exec -- true dummy-first
+	echo dummy-second >~/token
+	snugc exec -- true dummy-second
+	wait_until grep -rq '"renewal"' "$XDG_STATE_HOME/snug/runs"
+	snugc exec -- true dummy-second
+	assert_equal "$(recorded exec 'map(.command[1])')" \
+		'["snug-secret-TOKEN-placeholder",null,"snug-secret-TOKEN-placeholder"]'
+	snugc inspect --json | assert_schema inspect
+	is_sent dummy-second
+}
+
 @test "a renewal that fails keeps the old value, and is reported" {
 	echo dummy-first >~/token
 	start_with 'from_file = "~/token"'
@@ -68,7 +82,7 @@ is_sent() {
 	rm ~/token
 	is_sent dummy-first
 	grep -q 'could not renew TOKEN.*several lines' ~/held.log
-	assert_equal "$(recorded renewal 'map(.succeeded)')" '[false,false]'
+	assert_equal "$(recorded renewal 'unique_by(.reason) | map(.succeeded)')" '[false,false]'
 	echo dummy-second >~/token
 	is_sent dummy-second
 }

@@ -88,12 +88,19 @@ static bool answer_grant(int caller, const json_t *message)
 	return answered;
 }
 
+/* The words may hold a new value, which could not be found. The record then goes without them. */
+static bool answer_redaction(int caller, const json_t *message)
+{
+	json_t *words = renewals_catch_up() ? NULL : redacted_words(member(message, "words"));
+
+	return answer_with(caller, json_pack("{so*}", "words", words));
+}
+
 /* Returns whether the caller may want more. */
 static bool answer(int caller, const json_t *message)
 {
 	if (text_is(message, "want", "redaction"))
-		return answer_with(caller, json_pack("{so}", "words",
-						     redacted_words(member(message, "words"))));
+		return answer_redaction(caller, message);
 	if (text_is(message, "want", "plan") && accepts_grants())
 		return send_json(caller, own->plan);
 	if (text_is(message, "want", "grant") && accepts_grants())

@@ -87,6 +87,9 @@ MUST_CHECK bool record_request(const struct host *destination, const char *lines
 void renewals_prepare(const struct service *service);
 /* For the sender's three calls. False if no secret of that name is renewed in that way. */
 MUST_CHECK bool renewals_serve(enum call why, const char *name);
+/* Fetches each file that has changed. Returns whether one may hold a value that is not known yet.
+ */
+bool renewals_catch_up(void);
 
 /* authority.c */
 /* Returns a new set, as in trust/trust.h, with its certificate. */

@@ -3,9 +3,11 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "executor/helpers/gateway/monitor/monitor.h"
+#include "executor/lib/plan/variables.h"
 #include "executor/lib/service/events.h"
 #include "executor/lib/util/json.h"
 
@@ -21,7 +23,9 @@ enum {
 
 static struct renewal {
 	struct credential *credential;
-	const char *file; /* its template; NULL for a command */
+	const char *file;	 /* its template; NULL for a command */
+	char *path;		 /* NULL unless that is a regular file */
+	struct timespec changed; /* the file's ctime when it was last fetched */
 	unsigned int refresh_ms;
 	bool is_hidden; /* the file lies in a grant, under a cover */
 	struct timer timer;
@@ -98,6 +102,14 @@ static void await_worker(void *data)
 	tell_sender(renewal, value);
 }
 
+/* Zero for a file that is absent. */
+static struct timespec time_of_change(const char *path)
+{
+	struct stat status;
+
+	return path && stat(path, &status) == 0 ? status.st_ctim : (struct timespec){ 0 };
+}
+
 static void start(struct renewal *renewal)
 {
 	int ends[2];
@@ -107,6 +119,7 @@ static void start(struct renewal *renewal)
 		return;
 	}
 	renewal->started = loop_now();
+	renewal->changed = time_of_change(renewal->path);
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0) {
 		report_failure_of(renewal, strerror(errno));
 		tell_sender(renewal, -1);
@@ -180,6 +193,31 @@ bool renewals_serve(enum call why, const char *name)
 	return false;
 }
 
+bool renewals_catch_up(void)
+{
+	bool is_behind = false;
+
+	FOR_ITEMS (renewal, renewals, renewal_count) {
+		struct timespec now = time_of_change(renewal->path);
+
+		if (now.tv_sec != renewal->changed.tv_sec ||
+		    now.tv_nsec != renewal->changed.tv_nsec)
+			start(renewal);
+		is_behind |= renewal->path && renewal->worker >= 0;
+	}
+	return is_behind;
+}
+
+/* A pipe gives its content only once. */
+static char *regular_file(const json_t *variables, const char *template)
+{
+	AUTO_FREE char *path = template ? expand(variables, template) : NULL;
+	struct stat status;
+
+	return path && stat(path, &status) == 0 && S_ISREG(status.st_mode) ? format("%s", path)
+									   : NULL;
+}
+
 static bool plan_hides(const json_t *plan, const char *template)
 {
 	json_t *mount;
@@ -205,6 +243,8 @@ void renewals_prepare(const struct service *service)
 					     .worker = -1 };
 		if (!renewal->credential || member(entry, "from_env"))
 			continue;
+		renewal->path = regular_file(service->variables, renewal->file);
+		renewal->changed = time_of_change(renewal->path);
 		renewal->is_hidden = renewal->file && plan_hides(service->plan, renewal->file);
 		timer_open(&renewal->timer, ring, renewal);
 		if (renewal->refresh_ms)
