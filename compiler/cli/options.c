@@ -48,6 +48,22 @@ static void add_profiles(struct request *select, const char *names)
 	} while (*names);
 }
 
+/* These abbreviations worked in version 0.1.0, before other options began with the same letters. */
+static size_t add_abbreviations(struct option *all, size_t count)
+{
+	static const char *const kept[][2] = { { "e", "explain" },
+					       { "ex", "explain" },
+					       { "exp", "explain" },
+					       { "n", "no-defaults" } };
+
+	for (size_t i = 0, listed = count; i < listed; i++)
+		for (size_t k = 0; k < ARRAY_LEN(kept) && count < MOST_OPTIONS; k++)
+			if (strcmp(all[i].name, kept[k][1]) == 0)
+				all[count++] = (struct option){ kept[k][0], no_argument, NULL,
+								all[i].val };
+	return count;
+}
+
 static void list_options(const struct command_line *line, const struct option *names,
 			 struct option *all)
 {
@@ -58,7 +74,7 @@ static void list_options(const struct command_line *line, const struct option *n
 		all[count++] = (struct option){ "no-defaults", no_argument, NULL, NO_DEFAULTS };
 	for (; names && names->name && count < MOST_OPTIONS; names++)
 		all[count++] = *names;
-	all[count] = (struct option){ 0 };
+	all[add_abbreviations(all, count)] = (struct option){ 0 };
 }
 
 _Noreturn static void refuse_option(const char *word, int problem, const struct option *all)

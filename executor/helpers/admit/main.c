@@ -22,8 +22,8 @@ static void refuse_revoked(const struct service *service)
 	const char *digest = text(service->config, "digest");
 
 	if (member(revoked, signer))
-		die("the plan's signer, %s, is revoked in %s; get a plan that another key has signed",
-		    signer, text(revoked, signer));
+		die("the plan's signer, %s, is revoked in %s; get a plan that another key has signed, or if this key is yours, remove %s/signing_key* and compile again",
+		    signer, text(revoked, signer), variable(service->variables, "state"));
 	if (member(revoked, digest))
 		die("this plan, %s, is revoked in %s; get a newer one", digest,
 		    text(revoked, digest));

@@ -36,6 +36,12 @@ owner() {
 	assert_status 125
 }
 
+@test "the abbreviations of version 0.1.0 mean what they did" {
+	assert_equal "$(snugc --exp --n -p @sys,@target-rw)" "$(snugc --explain --no-defaults -p @sys,@target-rw)"
+	run snugc --e
+	assert_contains Lacks
+}
+
 @test "profiles of format 1 compile" {
 	local name
 
