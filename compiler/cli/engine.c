@@ -1,19 +1,20 @@
 /* snugc engine list|gc: the container stores that runs have left. */
-#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "compiler/cli/cli.h"
+#include "compiler/disk/disk.h"
 #include "compiler/report/output.h"
 #include "executor/lib/host/hostprog.h"
 #include "executor/lib/host/subids.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/store/enginestore.h"
+#include "executor/lib/store/owner.h"
+#include "executor/lib/util/json.h"
 
 struct store {
 	const char *directory;
@@ -45,10 +46,11 @@ static void store_close(struct store *store)
 
 static bool target_is_gone(const struct store *store)
 {
-	struct stat status;
+	AUTO_FREE char *whole = format("%s/..", store->directory);
+	json_auto_t *owner = owner_read(whole);
+	struct project project = { .target = store->target, .disk = text(owner, "disk") };
 
-	return stat(store->target, &status) < 0 ? errno == ENOENT || errno == ENOTDIR
-						: !S_ISDIR(status.st_mode);
+	return store->target[0] != '/' || project_state(&project) == STATE_GONE;
 }
 
 /* du and rm follow no link, and reach any depth. */
@@ -157,7 +159,7 @@ static bool collect(const glob_t *found, bool orphans_only)
 		store_close(&store);
 	}
 	if (kept)
-		warning("kept %zu store%s whose project still exists; name the project, or give --all",
+		warning("kept %zu store%s whose project still exists, or may be on a disk that is not mounted; name the project, or give --all",
 			kept, kept == 1 ? "" : "s");
 	else if (found->gl_pathc == 0)
 		warning("there is no container store to remove");

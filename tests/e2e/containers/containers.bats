@@ -370,3 +370,35 @@ teardown() { engine_teardown; }
 	assert_status 125
 	assert_contains 'runs what is in /usr/bin'
 }
+
+@test "the volumes of a project on a disk that is not mounted stay" {
+	mkdir -p ~/disk/app
+	snug "${ENGINE[@]}" ~/disk/app -- true
+	mv ~/disk ~/unplugged
+	# This is what a run on another disk writes down.
+	sed -i 's|"disk": "[^"]*"|"disk": "2:1.0 /media/disk"|' "$XDG_DATA_HOME"/snug/targets/*/owner
+	run snugc engine list
+	refute_contains orphaned
+	run snugc engine gc
+	assert_contains 'kept 1 store'
+	ls "$XDG_DATA_HOME"/snug/targets/*/engine/volumes
+	run snugc gc --gone ~/disk/app
+	assert_contains 'volumes: removed'
+}
+
+@test "a container cannot read what a set-up hides, when the run starts in a subdirectory" {
+	local script='docker import ../box.tar box >/dev/null
+		for bind in "$PWD/..:/p" "$PWD:/p" "$PWD/.env:/p/file"; do
+			docker run --rm -v "$bind" box grep -rs token- /p || true
+		done'
+
+	mkdir sub private && echo token-1 >sub/.env && echo token-2 >private/key
+	snugc grant @podman-socket
+	cd sub
+	run snug -- bash -ec "$script"
+	assert_contains token-1 token-2
+	snugc grant hide ../private hide '../**/.env'
+	run snug -- bash -ec "$script"
+	assert_success
+	refute_contains token-1 token-2
+}
