@@ -12,16 +12,17 @@
 static bool project_uses_tool(const struct sifter *sifter, const struct tool *tool)
 {
 	json_auto_t *names = words_of(tool->project_files);
-	json_t *name;
+	json_auto_t *directories = service_start_directories(sifter->service);
+	json_t *directory, *name;
 
-	FOR_EACH (name, names) {
-		AUTO_FREE char *path =
-			format("%s/%s", variable(sifter->service->variables, "target"),
-			       json_string_value(name));
+	FOR_EACH (directory, directories)
+		FOR_EACH (name, names) {
+			AUTO_FREE char *path = format("%s/%s", json_string_value(directory),
+						      json_string_value(name));
 
-		if (access(path, F_OK) == 0)
-			return true;
-	}
+			if (access(path, F_OK) == 0)
+				return true;
+		}
 	return false;
 }
 

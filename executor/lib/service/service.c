@@ -13,7 +13,7 @@
 
 void service_open_with_streams(struct service *service)
 {
-	json_t *introduction, *entry, *writable, *unused;
+	json_t *introduction, *entry, *writable, *unused, *start = NULL;
 	const char *path;
 	int pid;
 
@@ -28,10 +28,12 @@ void service_open_with_streams(struct service *service)
 	/* Without one the launch has failed elsewhere, and that has been said. */
 	if (!introduction)
 		_exit(0);
-	if (json_unpack(introduction, "{so so so so si}", "service", &entry, "plan", &service->plan,
-			"variables", &service->variables, "writable", &writable, "pid", &pid) < 0)
+	if (json_unpack(introduction, "{so so so so si s?o}", "service", &entry, "plan",
+			&service->plan, "variables", &service->variables, "writable", &writable,
+			"pid", &pid, "start", &start) < 0)
 		die("cannot understand snugx; install snug's programs together");
 	service->pid = pid;
+	service->start = start ? json_string_value(start) : ".";
 	service->writable = json_array();
 	json_object_foreach (writable, path, unused)
 		if (json_array_append_new(service->writable, json_string(path)) < 0)

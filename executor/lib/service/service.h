@@ -12,6 +12,7 @@ struct service {
 	json_t *plan;	   /* the whole plan, without its signature */
 	json_t *variables; /* home, target, store and the rest, as this run bound them */
 	json_t *writable;  /* host paths that the sandbox can write, the target among them */
+	const char *start; /* as snugx's --cwd gave it, or "."; NULL if that is not UTF-8 */
 	json_t *listen;	   /* the plan's entries, in the order of `sockets` */
 	int *sockets;	   /* blocking and close-on-exec; -1 for an optional one that is absent */
 	size_t socket_count;
@@ -26,6 +27,9 @@ struct service {
 void service_open(struct service *service);
 /* The same, leaving the standard streams as snugx had them. */
 void service_open_with_streams(struct service *service);
+
+/* A new array: the host's directory where the command starts, and each above it to the target. */
+json_t *service_start_directories(const struct service *service);
 
 /* The content (UTF-8) of the file whose "at" in the plan is `at`, spelled as it is there. */
 void service_give_file(struct service *service, const char *at, const char *text);

@@ -125,12 +125,12 @@ struct helper *service_named(struct run *run, const char *name)
 
 void service_introduce(struct run *run, struct helper *helper)
 {
-	json_t *entry;
+	json_t *start = json_string(run->start ? run->start : "."), *entry;
 
 	exit_unless(send_json(helper->control,
-			      json_pack("{sO sO sO sO si}", "service", helper->entry, "plan",
+			      json_pack("{sO sO sO sO si so?}", "service", helper->entry, "plan",
 					run->plan, "variables", run->variables, "writable",
-					run->links.writable, "pid", run->init)));
+					run->links.writable, "pid", run->init, "start", start)));
 	FOR_EACH (entry, helper->service.listen) {
 		AUTO_CLOSE int fd = socket_for_helper(run, entry);
 

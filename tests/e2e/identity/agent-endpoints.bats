@@ -167,3 +167,37 @@ silent() {
 	profile unused 'settings.omit = ["codex:work.config.toml"]'
 	silent snug -p @codex-net,unused .
 }
+
+@test "a project's settings count in the directory where the command starts, and above it" {
+	mkdir -p a/.claude a/b other $'\xff'
+	echo '{"env": {"ANTHROPIC_BASE_URL": "https://llm.corp.test"}}' >a/.claude/settings.json
+	snugc init -y -p @claude-net
+	snugc -o ~/plan.json
+	export ANTHROPIC_API_KEY=$COMPANY_KEY
+	cd other && silent snug
+	cd ../a && refused 'a/.claude/settings.json sets ANTHROPIC_BASE_URL' snug
+	cd b && refused 'a/.claude/settings.json sets ANTHROPIC_BASE_URL' snug
+	refused 'a/.claude/settings.json sets ANTHROPIC_BASE_URL' snugx --cwd ./a/ ~/plan.json
+	cd "$PROJECT"/$'\xff' && refused 'not UTF-8' snug
+	unset ANTHROPIC_API_KEY
+	silent snug
+}
+
+@test "Codex distrusts the directory where the command starts, if it does on the host" {
+	mkdir sub other
+	echo "projects.'$PROJECT/sub'.trust_level = 'untrusted'" >~/.codex/config.toml
+	snugc init -y -p @codex
+	cd other && run snug -- cat ~/.codex/config.toml
+	assert_contains '"trusted"'
+	cd ../sub && run snug -- cat ~/.codex/config.toml
+	assert_contains '"untrusted"'
+	refute_contains '"trusted"'
+}
+
+@test "Claude Code has the host's choices for the directory where the command starts" {
+	mkdir sub
+	echo "{\"projects\": {\"$PROJECT/sub\": {\"disabledMcpServers\": [\"mail\"]}}}" >~/.claude.json
+	snugc init -y -p @claude
+	cd sub
+	assert_equal "$(snug -- cat ~/.claude.json | jq -c '.projects[env.PWD].disabledMcpServers')" '["mail"]'
+}

@@ -190,3 +190,14 @@ put() {
 	run snugc why --plan ../plan.json --settings
 	assert_status 64
 }
+
+@test "a Gradle build counts in the directory where the command starts" {
+	put android/settings.gradle ''
+	put ~/.gradle/init.gradle 'repositories { maven { url = "https://a.test/maven" } }'
+	snugc grant @java host a.test
+	snug -- true
+	cd android
+	run snug -- true
+	assert_status 125
+	assert_contains 'could reach another server'
+}

@@ -303,12 +303,11 @@ static void check_headers(const struct survey *survey)
 
 /* The agent reads a project's file itself. A sandbox may have written it, so it is only searched.
  */
-static void check_project(const struct survey *survey, const char *name)
+static void check_project_file(const struct survey *survey, const char *secret,
+			       const char *directory, const char *name)
 {
-	const char *secret = secret_for_vendor(survey->setup, survey->keys);
-	AUTO_FREE char *path =
-		format("%s/%s", variable(survey->setup->service->variables, "target"), name);
-	AUTO_FREE char *content = secret ? host_file_read(NULL, path, MAX_PROJECT_FILE) : NULL;
+	AUTO_FREE char *path = format("%s/%s", directory, name);
+	AUTO_FREE char *content = host_file_read(NULL, path, MAX_PROJECT_FILE);
 
 	if (content && strstr(content, "\"" BASE_URL "\"") && !is_omitted(survey->setup, name))
 		refuse_or_omit(
@@ -318,6 +317,23 @@ static void check_project(const struct survey *survey, const char *name)
 			"vendor; check that file, and then use @claude with a secret for that server, or add "
 			"settings.omit = [\"claude:%s\"] if the key is the vendor's",
 			path, secret, name);
+}
+
+static void check_project(const struct survey *survey)
+{
+	const struct service *service = survey->setup->service;
+	const char *secret = secret_for_vendor(survey->setup, survey->keys);
+	json_auto_t *directories = secret ? service_start_directories(service) : NULL;
+	json_t *directory;
+
+	if (secret && !service->start)
+		die("cannot check claude's settings where the command starts, as that path is not UTF-8; rename it, or start elsewhere");
+	FOR_EACH (directory, directories) {
+		check_project_file(survey, secret, json_string_value(directory),
+				   ".claude/settings.json");
+		check_project_file(survey, secret, json_string_value(directory),
+				   ".claude/settings.local.json");
+	}
 }
 
 bool claude_check_endpoints(struct setup *setup, const struct claude_files *host,
@@ -337,7 +353,6 @@ bool claude_check_endpoints(struct setup *setup, const struct claude_files *host
 	check_base_urls(&survey, uses_cloud);
 	check_hidden_routes(&survey);
 	check_headers(&survey);
-	check_project(&survey, ".claude/settings.json");
-	check_project(&survey, ".claude/settings.local.json");
+	check_project(&survey);
 	return uses_cloud;
 }

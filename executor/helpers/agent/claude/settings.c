@@ -178,15 +178,30 @@ static const json_t *project_of(const json_t *projects, const char *target)
 	return member(projects, target);
 }
 
+static void add_project(struct setup *setup, json_t *state, const char *directory,
+			const json_t *host)
+{
+	json_t *project = sift(setup, pick(host, project_keys));
+
+	bytes_put(project, "hasTrustDialogAccepted", json_true());
+	bytes_put(object_at(state, "projects"), directory, project);
+}
+
 json_t *claude_state(struct setup *setup, json_t *host)
 {
 	const char *target = variable(setup->service->variables, "target");
-	json_t *state = sift(setup, pick(host, state_keys));
-	json_t *project =
-		sift(setup, pick(project_of(member(host, "projects"), target), project_keys));
+	const json_t *projects = member(host, "projects");
+	json_auto_t *directories = service_start_directories(setup->service);
+	json_t *state = sift(setup, pick(host, state_keys)), *each;
 
-	bytes_put(project, "hasTrustDialogAccepted", json_true());
-	bytes_put(object_at(state, "projects"), target, project);
+	FOR_EACH (each, directories) {
+		const char *directory = json_string_value(each);
+
+		if (strcmp(directory, target) == 0)
+			add_project(setup, state, target, project_of(projects, target));
+		else if (member(projects, directory))
+			add_project(setup, state, directory, member(projects, directory));
+	}
 	bytes_put(state, "hasCompletedOnboarding", json_true());
 	return state;
 }

@@ -153,6 +153,17 @@ static bool is_distrusted(const json_t *projects, const char *target)
 	return false;
 }
 
+static bool starts_distrusted(const struct setup *setup, const json_t *projects)
+{
+	json_auto_t *directories = service_start_directories(setup->service);
+	json_t *directory;
+
+	FOR_EACH (directory, directories)
+		if (is_distrusted(projects, json_string_value(directory)))
+			return true;
+	return false;
+}
+
 static void add_profile(struct setup *setup, json_t *settings, const char *name, json_t *profile)
 {
 	AUTO_FREE char *setting = format("profiles.%s", name);
@@ -164,7 +175,7 @@ static void add_profile(struct setup *setup, json_t *settings, const char *name,
 json_t *codex_settings(struct setup *setup, json_t *host)
 {
 	const char *target = variable(setup->service->variables, "target");
-	bool distrusted = is_distrusted(member(host, "projects"), target);
+	bool distrusted = starts_distrusted(setup, member(host, "projects"));
 	json_t *settings = codex_sift(setup, host), *profile;
 	const char *name;
 
