@@ -120,13 +120,22 @@ static json_t *variables_for_project(const char *directory)
 	return variables_for_target(directory);
 }
 
+static bool has_own_changes(const char *store, const void *context)
+{
+	const struct job *job = context;
+	AUTO_FREE char *path = workspace_path(store, job->name);
+
+	return job->action == UNDO ? workspace_can_undo(path) : workspace_has_waiting(path);
+}
+
 static void find_project(struct job *job)
 {
 	struct review *request = &job->session.request;
 	AUTO_FREE char *here = job->directory ? NULL : getcwd(NULL, 0);
 
-	job->variables =
-		job->directory ? variables_for_project(job->directory) : variables_for_target(NULL);
+	job->variables = job->directory
+				 ? variables_for_project(job->directory)
+				 : variables_for_here(has_own_changes, job, "snugc changes -C");
 	bind_name(job->variables, job->name);
 	request->target = variable(job->variables, "target");
 	request->paths = json_object();

@@ -63,6 +63,14 @@ const char *date_argument(const char *word);
  * NULL stands for the project that the current directory lies in, or else for that directory.
  */
 json_t *variables_for_target(const char *directory);
+/* If their target lies in a project that was set up, binds them to that project. */
+void bind_enclosing_project(json_t *variables);
+/*
+ * As variables_for_target(NULL), but a subdirectory may have been a target too. Refuses if
+ * `has_own` holds for one on the way up to the project, and says to name it after `command`.
+ */
+json_t *variables_for_here(bool (*has_own)(const char *store, const void *context),
+			   const void *context, const char *command);
 
 /* Writes stdout out, and exits. Nothing is freed first. */
 _Noreturn void finish(int status);

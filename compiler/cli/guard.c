@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "compiler/cli/cli.h"
+#include "compiler/disk/disk.h"
 #include "compiler/report/output.h"
 #include "executor/lib/findings/compare.h"
 #include "executor/lib/findings/tell.h"
@@ -23,6 +24,14 @@ static json_t *variables_for(const char *directory)
 	variables = user_variables();
 	bind_target(variables, directory);
 	return variables;
+}
+
+static bool has_own_records(const char *store, const void *unused)
+{
+	json_auto_t *records = paths_in(store, "guard/records");
+
+	(void)unused;
+	return json_array_size(records) > 0;
 }
 
 static struct record *open_all(const json_t *variables, const char *template)
@@ -100,7 +109,8 @@ int verb_guard(int argc, char **argv)
 	for (int option; (option = next_option(&line, "", names)) != -1;)
 		*(option == 'j' ? &as_json : &accepts) = true;
 	expect_operands(&line, 0, 1);
-	variables = line.operands[0] ? variables_for(line.operands[0]) : variables_for_target(NULL);
+	variables = line.operands[0] ? variables_for(line.operands[0])
+				     : variables_for_here(has_own_records, NULL, "snugc guard");
 	target = variable(variables, "target");
 	list = check_project(variables);
 	findings = findings_waiting(list);

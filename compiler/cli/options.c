@@ -128,7 +128,7 @@ const char *date_argument(const char *word)
 	return word;
 }
 
-static void bind_enclosing_project(json_t *variables)
+void bind_enclosing_project(json_t *variables)
 {
 	struct compiler c = { .variables = variables };
 	const char *top = project_find(&c, variable(variables, "target")).top;
@@ -155,6 +155,23 @@ json_t *variables_for_target(const char *directory)
 	if (!directory)
 		bind_enclosing_project(variables);
 	return variables;
+}
+
+json_t *variables_for_here(bool (*has_own)(const char *store, const void *context),
+			   const void *context, const char *command)
+{
+	json_t *project = variables_for_target(NULL);
+	json_auto_t *variables = variables_for_target(".");
+	AUTO_FREE char *directory = format("%s", variable(variables, "target"));
+	const char *top = variable(project, "target");
+
+	for (; strlen(directory) > strlen(top); *strrchr(directory, '/') = '\0') {
+		bind_target(variables, directory);
+		if (has_own(variable(variables, "store"), context))
+			die("%s was a target itself, and lies in the project %s; name the one that you mean, with `%s DIR`",
+			    directory, top, command);
+	}
+	return project;
 }
 
 void finish(int status)

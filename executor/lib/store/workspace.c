@@ -97,6 +97,23 @@ bool workspace_is_unfinished(const char *path)
 	return fstatat(directory, RECORD_PENDING, &status, AT_SYMLINK_NOFOLLOW) == 0;
 }
 
+bool workspace_has_waiting(const char *path)
+{
+	AUTO_FREE char *staged = format("%s/staged", path);
+	AUTO_CLOSE int stages = open(staged, DIRECTORY_FLAGS);
+	json_auto_t *entries = directory_entries(stages);
+	const char *name;
+	json_t *type;
+
+	json_object_foreach (entries, name, type) {
+		AUTO_CLOSE int directory = openat(stages, name, DIRECTORY_FLAGS);
+
+		if (!stage_is_empty(&(struct stage){ .directory = directory }))
+			return true;
+	}
+	return workspace_is_unfinished(path);
+}
+
 static bool is_recent(int undo, const char *name)
 {
 	struct version version;

@@ -37,6 +37,8 @@ bool workspace_lock(struct workspace *workspace);
 bool workspace_has_changes(const struct workspace *workspace);
 /* Whether an action of `snugc changes` is under way in it, or was interrupted. */
 bool workspace_is_unfinished(const char *path);
+/* Whether it is unfinished, or may have changes. This makes no file and takes no lock. */
+bool workspace_has_waiting(const char *path);
 
 /* Whether it may hold a record that is under seven days old. */
 bool workspace_can_undo(const char *path);

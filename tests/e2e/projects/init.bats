@@ -227,3 +227,42 @@ repository() {
 	run snugc init -y b
 	assert_contains "takes the place of the set-up of $PROJECT"
 }
+
+@test "changes and guard do not pass over a subdirectory that was a target itself" {
+	mkdir sub
+	snugc grant @target-review
+	snug -- touch top
+	cd sub
+	snug -p @target-review . -- touch own
+	run snugc changes discard
+	assert_failure
+	assert_contains "$PROJECT/sub was a target"
+	snugc changes discard -C .
+	refute snugc changes undo
+	snugc changes undo -C .
+	snugc changes apply -C .
+	snugc changes apply
+	[[ -e own && -e ../top ]]
+
+	snugc guard
+	snug -p @guard . -- touch .envrc
+	run snugc guard
+	assert_failure
+	assert_contains "$PROJECT/sub was a target"
+	snugc guard --accept .
+	snugc guard
+}
+
+@test "commits under review are applied from a subdirectory of a linked worktree" {
+	need git
+	repository
+	git config --global user.name a && git config --global user.email a@a.test
+	git worktree add -q ../linked
+	snugc grant @git,@target-review
+	mkdir ../linked/sub && cd ../linked/sub
+	snug -- sh -c 'echo work >file; git add file; git commit -qm second'
+	assert_equal "$(git log -1 --format=%s linked)" first
+	snugc gc
+	snugc changes apply
+	assert_equal "$(git log -1 --format=%s linked; git status --porcelain; cat file)" $'second\nwork'
+}
