@@ -72,18 +72,18 @@ static json_t *shims_in(const char *directory)
 	return names;
 }
 
-/* Returns the program that a shell finds before any shim, or NULL. */
-static char *found_before_shim(const char *name)
+/* Returns the program that a shell finds before the shim, or NULL. Any file can look like a shim.
+ */
+static char *found_before_shim(const char *directory, const char *name)
 {
+	AUTO_FREE char *shim = format("%s/%s", directory, name);
 	AUTO_FREE char *list = format("%s", getenv("PATH") ? getenv("PATH") : "");
 
 	for (char *rest = list, *entry; (entry = strsep(&rest, ":"));) {
 		AUTO_FREE char *path = format("%s/%s", *entry ? entry : ".", name);
 
-		if (is_program(path))
-			return format("%s", path);
-		if (is_shim(path) && access(path, X_OK) == 0)
-			break;
+		if (is_program(path) || (is_shim(path) && access(path, X_OK) == 0))
+			return is_same_file(path, shim) ? NULL : format("%s", path);
 	}
 	return NULL;
 }
@@ -105,7 +105,7 @@ static json_t *survey(const char *directory)
 	json_t *shims = json_array();
 
 	for (const char **name = names; *name; name++) {
-		AUTO_FREE char *other = found_before_shim(*name);
+		AUTO_FREE char *other = found_before_shim(directory, *name);
 
 		append(shims, json_pack("{ss so?}", "name", *name, "unconfined",
 					other ? output_string(other) : NULL));

@@ -11,6 +11,7 @@
 #include "compiler/host/target.h"
 #include "executor/lib/host/stores.h"
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/store/workspace.h"
 #include "executor/lib/util/entries.h"
 
 /* It is set for the run's own processes on the host. It can only stop a shim. */
@@ -51,6 +52,15 @@ static bool can_be_target(const json_t *variables, const char *here)
 	       !lies_in_secret_store(variables, here) && !holds_snugs_files(variables, here);
 }
 
+/* Under review, what a run wrote is not in the directory. */
+static bool changes_wait_in(const char *path)
+{
+	json_auto_t *variables = user_variables();
+
+	bind_target(variables, path);
+	return workspace_has_waiting(variable(variables, "store"));
+}
+
 static bool take_if_free(const char *path)
 {
 	AUTO_CLOSE int directory = make_directories(path) ? open(path, DIRECTORY_FLAGS) : -1;
@@ -64,7 +74,7 @@ static bool take_if_free(const char *path)
 		entries = directory_entries(directory);
 	else if (errno != EWOULDBLOCK)
 		die("cannot lock %s: %m; set XDG_DATA_HOME to a local directory", path);
-	if (!entries || json_object_size(entries) > 0)
+	if (!entries || json_object_size(entries) > 0 || changes_wait_in(path))
 		return false;
 	/* This copy stays open in snugx, so the lock lasts as long as the run. */
 	if (fcntl(directory, F_DUPFD, STDERR_FILENO + 1) < 0)

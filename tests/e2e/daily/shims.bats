@@ -248,3 +248,25 @@ secret_from() {
 	assert_failure
 	refute grep -q changed "$SHIMS/cat"
 }
+
+@test "a file that only looks like a shim is listed as running unconfined" {
+	snugc shim cat
+	snug -- sh -c 'mkdir bin; { head -n 2; echo "echo free"; } >bin/cat; chmod +x bin/cat' <"$SHIMS/cat"
+	PATH=$PROJECT/bin:$SHIMS:$PATH run snugc shim
+	assert_contains "runs unconfined, as PATH first finds $PROJECT/bin/cat"
+	ln -sf "$SHIMS/cat" bin/cat
+	PATH=$PROJECT/bin:$SHIMS:$PATH run snugc shim
+	assert_contains 'early enough'
+}
+
+@test "under review, what a program writes outside any project is unseen by the next run" {
+	snugc shim bash
+	mkdir -p "$XDG_CONFIG_HOME/snug"
+	echo 'defaults = ["@sys", "@home", "@target-review"]' >"$XDG_CONFIG_HOME/snug/config.toml"
+	cd "$HOME"
+	shimmed bash -c 'echo work >.made'
+	run --separate-stderr shimmed bash -c 'pwd; ls -A'
+	assert_output "$SPARE/2"
+	snugc changes apply -C "$SPARE/1"
+	assert_equal "$(<"$SPARE/1/.made")" work
+}
