@@ -59,8 +59,11 @@ static int lock_layer(const char *path)
 	return layer;
 }
 
-/* Removes the entry at `way`, which it cuts up, or else whatever blocks the way to it. */
-static bool clear_way(int parent, char *way)
+/*
+ * Removes the entry at `way`, which it cuts up, or else whatever blocks the way to it. With
+ * `keeps_directory`, an entry that is a directory stays.
+ */
+static bool clear_way(int parent, char *way, bool keeps_directory)
 {
 	const char *name = strsep(&way, "/");
 	AUTO_CLOSE int directory = -1;
@@ -68,12 +71,14 @@ static bool clear_way(int parent, char *way)
 
 	if (!version_read(parent, name, &version))
 		return false;
-	if (!way || !S_ISDIR(version.mode))
+	if (!S_ISDIR(version.mode) || (!way && !keeps_directory))
 		return tree_remove(parent, name);
 	if (fchmodat(parent, name, (version.mode & 0777) | S_IRWXU, AT_SYMLINK_NOFOLLOW) < 0)
 		return false;
+	if (!way)
+		return true;
 	directory = openat(parent, name, DIRECTORY_FLAGS);
-	return directory >= 0 && clear_way(directory, way);
+	return directory >= 0 && clear_way(directory, way, keeps_directory);
 }
 
 /* A link that a sandbox left where the plan hides a file would stop every later launch. */
@@ -85,8 +90,9 @@ static bool clear_mount_points(const struct service *service, int layer, const c
 		AUTO_FREE char *point = expand(service->variables, text(mount, "at"));
 		const char *rest = path_is_plain(point) ? path_within(point, at) : NULL;
 		AUTO_FREE char *way = rest && *rest ? format("upper%s", rest) : NULL;
+		bool is_shown = text_is(mount, "kind", "pin") || text_is(mount, "kind", "protect");
 
-		if (way && !clear_way(layer, way))
+		if (way && !clear_way(layer, way, is_shown))
 			return false;
 	}
 	return true;

@@ -208,3 +208,19 @@ npm_install() {
 	assert_status 1
 	assert_contains 'lasts from run to run'
 }
+
+@test "what lies beside a hidden or protected file lasts" {
+	local key
+
+	for key in hide protect; do
+		profile quiet "$key = [\"~/.cache/ccache/sub/file\"]"
+		kept "touch sub/$key" -p quiet
+		kept "test -e sub/$key" -p quiet
+	done
+	profile quiet 'protect = ["~/.cache/ccache/sub"]'
+	kept true -p quiet
+	kept 'test -e sub/hide'
+	profile quiet 'hide = ["~/.cache/ccache/sub/file"]'
+	snugc --portable -p @c,@keep-caches,quiet -o ../plan.json
+	snugx ../plan.json -- test -e ~/.cache/ccache/sub/hide
+}
