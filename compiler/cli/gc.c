@@ -92,11 +92,21 @@ static bool collect(const struct job *job, struct projects *projects)
 	return done;
 }
 
+/* A directory without a store of its own stands for the project that it lies in. */
+static json_t *variables_for_caches(const char *directory)
+{
+	json_t *variables = variables_for_target(directory);
+
+	if (access(variable(variables, "store"), F_OK) < 0)
+		bind_enclosing_project(variables);
+	return variables;
+}
+
 int verb_gc(int argc, char **argv)
 {
 	struct job job = read_command_line(argc, argv);
 	json_t *variables =
-		job.drop_caches ? variables_for_target(job.drop_caches) : user_variables();
+		job.drop_caches ? variables_for_caches(job.drop_caches) : user_variables();
 	struct projects projects;
 	bool done;
 

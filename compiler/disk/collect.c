@@ -68,20 +68,6 @@ static int lock_store(struct project *project)
 	return store;
 }
 
-static bool has_waiting_changes(const char *workspace)
-{
-	json_auto_t *stages = paths_in(workspace, "staged");
-	json_t *path;
-
-	FOR_EACH (path, stages) {
-		AUTO_CLOSE int directory = open(json_string_value(path), DIRECTORY_FLAGS);
-
-		if (!stage_is_empty(&(struct stage){ .directory = directory }))
-			return true;
-	}
-	return workspace_is_unfinished(workspace);
-}
-
 static const char *why_changes_stay(const struct project *project)
 {
 	json_auto_t *workspaces = store_workspaces(project->store);
@@ -89,7 +75,7 @@ static const char *why_changes_stay(const struct project *project)
 	json_t *workspace;
 
 	FOR_EACH (workspace, workspaces) {
-		if (has_waiting_changes(json_string_value(workspace)))
+		if (workspace_has_waiting(json_string_value(workspace)))
 			return "changes wait; see `snugc changes --all`";
 		if (workspace_can_undo(json_string_value(workspace)))
 			reason = "an apply or a discard can be undone for seven days";
@@ -164,7 +150,7 @@ static bool remove_parts(struct project *project, int store, bool dry_run)
 {
 	bool done = true, any_stays = false;
 
-	for (enum part_kind kind = 0; kind < PART_SET_UP; kind++) {
+	for (enum part_kind kind = 0; kind < PART_WORKTREE; kind++) {
 		struct part *part = &project->parts[kind];
 
 		if (!part->exists)
@@ -179,9 +165,20 @@ static bool remove_parts(struct project *project, int store, bool dry_run)
 	return done;
 }
 
+static bool remove_worktree_note(struct project *project, bool dry_run)
+{
+	bool removed = dry_run || unlink(project->worktree) == 0 || errno == ENOENT;
+
+	if (!removed)
+		warning("cannot remove %s: %m; check its directory's mode", project->worktree);
+	project->parts[PART_WORKTREE].removed = removed;
+	return removed;
+}
+
 bool project_collect(struct project *project, bool dry_run)
 {
 	AUTO_CLOSE int store = project->store ? lock_store(project) : -1;
+	bool done;
 
 	/* It may have come back, and a run may have come and gone, while the sizes were taken. */
 	if (project_state(project) == STATE_PRESENT)
@@ -189,7 +186,8 @@ bool project_collect(struct project *project, bool dry_run)
 	if (project->state != STATE_GONE)
 		return true;
 	project->parts[PART_SET_UP].reason = why_it_stays(project, PART_SET_UP);
-	return !project->store || (store >= 0 && remove_parts(project, store, dry_run));
+	done = !project->store || (store >= 0 && remove_parts(project, store, dry_run));
+	return done && (!project->worktree || remove_worktree_note(project, dry_run));
 }
 
 bool project_drop_layers(struct project *project, bool dry_run)

@@ -21,6 +21,7 @@ enum part_kind {
 	PART_CHANGES,
 	PART_FINDINGS,
 	PART_OTHER,
+	PART_WORKTREE, /* this and the next lie outside the store */
 	PART_SET_UP,
 	PART_COUNT
 };
@@ -35,9 +36,10 @@ struct part {
 /* Projects and their strings are never freed: they last as long as the command. */
 struct project {
 	const char *target; /* NULL for STATE_UNKNOWN */
-	const char *store;  /* NULL if it has a set-up alone */
+	const char *store;  /* NULL if it has none */
 	const char *disk; /* as disk_of gave it during the last run; NULL if no run wrote it down */
-	const char *set_up; /* the file, or NULL */
+	const char *set_up;   /* the file, or NULL */
+	const char *worktree; /* the link that says whose worktree it was, or NULL */
 	enum state state;
 	struct part parts[PART_COUNT];
 };

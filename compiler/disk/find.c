@@ -94,14 +94,21 @@ static void offer_from_workspaces(struct project *project)
 	}
 }
 
+/* The writable list names its entries as stores and worktrees' notes are named. May be NULL. */
+static char *listed_path(const json_t *variables, const char *file)
+{
+	AUTO_FREE char *entry =
+		format("%s/writable/%s", variable(variables, "state"), basename(file));
+
+	return link_read(AT_FDCWD, entry);
+}
+
 static void find_target(struct project *project, const json_t *variables)
 {
 	json_auto_t *owner = owner_read(project->store);
 	AUTO_BYTES struct bytes engines = file_in(project->store, "engine/target", PATH_MAX);
-	/* The writable list names its entries as the stores are named. */
-	AUTO_FREE char *entry =
-		format("%s/writable/%s", variable(variables, "state"), basename(project->store));
-	AUTO_FREE char *listed = link_read(AT_FDCWD, entry), *here = realpath(".", NULL);
+	AUTO_FREE char *listed = listed_path(variables, project->store),
+		       *here = realpath(".", NULL);
 
 	/* With no target, none of it is removed unasked. */
 	if (number(owner, "format") > OWNER_FORMAT)
@@ -141,10 +148,30 @@ static void add_store(struct projects *projects, const char *store, const json_t
 	note_parts(project);
 }
 
+/* A note does not hold its own path. With no store and no place on the list, it is passed over. */
+static void add_worktree(struct projects *projects, const char *note, const json_t *variables)
+{
+	AUTO_FREE char *listed = listed_path(variables, note);
+	struct project *found = NULL;
+
+	FOR_ITEMS (project, projects->items, projects->count)
+		if (project->store && strcmp(basename(project->store), basename(note)) == 0)
+			found = project;
+	if (!found && listed && listed[0] == '/' && store_is_for(note, listed)) {
+		found = &projects->items[projects->count++];
+		found->target = format("%s", listed);
+	}
+	if (!found)
+		return;
+	found->worktree = format("%s", note);
+	found->parts[PART_WORKTREE].exists = true;
+}
+
 static struct project *project_at(struct projects *projects, const char *target)
 {
 	FOR_ITEMS (project, projects->items, projects->count)
-		if (project->store && !project->set_up && store_is_for(project->store, target))
+		if (!project->set_up && (project->store || project->worktree) &&
+		    store_is_for(project->store ? project->store : project->worktree, target))
 			return project;
 	return &projects->items[projects->count++];
 }
@@ -191,12 +218,15 @@ void projects_find(struct projects *projects, const json_t *variables)
 {
 	json_auto_t *stores = paths_in(variable(variables, "data"), "targets");
 	json_auto_t *set_ups = paths_in(variable(variables, "config"), "projects");
-	size_t most = json_array_size(stores) + json_array_size(set_ups);
+	json_auto_t *notes = paths_in(variable(variables, "state"), "worktrees");
+	size_t most = json_array_size(stores) + json_array_size(notes) + json_array_size(set_ups);
 	json_t *path;
 
 	*projects = (struct projects){ allocate(most + 1, sizeof(*projects->items)), 0 };
 	FOR_EACH (path, stores)
 		add_store(projects, json_string_value(path), variables);
+	FOR_EACH (path, notes)
+		add_worktree(projects, json_string_value(path), variables);
 	FOR_EACH (path, set_ups)
 		add_set_up(projects, json_string_value(path));
 	FOR_ITEMS (project, projects->items, projects->count)

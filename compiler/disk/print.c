@@ -26,6 +26,7 @@ static const struct {
 	[PART_CHANGES] = { "changes", "staged changes and their undo" },
 	[PART_FINDINGS] = { "findings", "findings" },
 	[PART_OTHER] = { "other", "other files" },
+	[PART_WORKTREE] = { "worktree", "the note of whose worktree it is" },
 	[PART_SET_UP] = { "set-up", "set-up" },
 };
 
@@ -84,7 +85,7 @@ void projects_print(const struct projects *projects, bool dry_run)
 	FOR_ITEMS (project, projects->items, projects->count) {
 		print_project(project, dry_run);
 		add_project(&total, project);
-		any_unsure |= project->store &&
+		any_unsure |= (project->store || project->worktree) &&
 			      (project->state == STATE_ABSENT || project->state == STATE_UNKNOWN);
 	}
 	kept = output_size(total.kept);

@@ -207,3 +207,37 @@ remove_project() {
 	run snugc guard "$PROJECT"
 	assert_contains shared/hook
 }
+
+@test "--drop-caches finds a project that was set up from a subdirectory, unless that has a store" {
+	snugc init -y -p all
+	fill "$PROJECT"
+	mkdir sub && cd sub
+	snugc gc --drop-caches .
+	snug -- test ! -e ~/.cache/ccache/big
+	fill "$PROJECT"
+	fill "$PROJECT/sub"
+	snugc gc --drop-caches .
+	snug -- test -e ~/.cache/ccache/big
+	snug -p all . -- test ! -e ~/.cache/ccache/big
+}
+
+@test "the note of whose worktree a directory was goes with that directory" {
+	local notes=$XDG_STATE_HOME/snug/worktrees name
+
+	need git
+	git init -q && git -c user.name=a -c user.email=a@a.test commit -q --allow-empty -m first
+	snugc grant hide .env
+	for name in stays plain cached; do git worktree add -q "../$name"; done
+	snug ../stays -- rm .git
+	snug ../plain -- true
+	fill ~/src/cached
+	rm -r ../plain ../cached
+	snugc gc --dry-run --json | assert_schema gc
+	assert_equal "$(find "$notes" -type l | wc -l)" 3
+	run snugc gc
+	assert_success
+	assert_contains "$HOME/src/plain  (gone)"
+	assert_equal "$(find "$notes" -type l | wc -l)" 1
+	run snug ../stays -- true
+	assert_contains 'no longer a linked worktree'
+}
