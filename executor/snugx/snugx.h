@@ -107,7 +107,7 @@ struct ending {
 	int status;
 	int signal;	 /* that ended the command, or 0 */
 	long peak_bytes; /* of its largest process */
-	bool command_not_found, out_of_time;
+	bool command_not_found, out_of_time, service_failed;
 	json_t *remains; /* descriptors, in the order of `enum remains`; often none */
 };
 

@@ -74,6 +74,8 @@ const char *end_text(struct telling *t, const json_t *end)
 		return "ran out of time";
 	if (text_is(end, "cause", "memory"))
 		return "was killed at limits.memory";
+	if (text_is(end, "cause", "service"))
+		return "lacked a service that failed to start, so snug ended the run";
 	if (text_is(end, "cause", "abandoned"))
 		return "was killed with its `snugc exec`";
 	return PHRASE("ended with status %lld, by %s", status, word(t, end, "cause"));

@@ -10,6 +10,7 @@
 
 #include "executor/helpers/pasta/pasta.h"
 #include "executor/lib/host/hostprog.h"
+#include "executor/lib/net/drain.h"
 #include "executor/lib/net/loop.h"
 
 #define START_TIMEOUT_MS 20000
@@ -178,37 +179,44 @@ static bool has_written_pid(void)
 
 enum outcome { SERVES, HAS_FAILED, IS_NOT_NEEDED };
 
-static enum outcome await_outcome(long long deadline)
+/* The command runs meanwhile, so the seal must keep up with the host. */
+static enum outcome await_outcome(const struct service *service, long long began)
 {
-	enum { ENDING, WORDS, RUN };
+	enum { ENDING, WORDS, HOST, RUN };
 	struct pollfd events[] = { [ENDING] = { .fd = ending, .events = POLLIN },
 				   [WORDS] = { .fd = error_pipe, .events = POLLIN },
+				   [HOST] = { .fd = seal_news(), .events = POLLIN },
 				   [RUN] = { .fd = SERVICE_CONTROL_FD, .events = POLLIN } };
 
 	while (!has_written_pid()) {
-		long long left = deadline - loop_now();
+		long long left = began + START_TIMEOUT_MS - loop_now();
 
 		if (left <= 0 || poll(events, ARRAY_LEN(events), (int)left) <= 0)
-			die("pasta is not ready after %d s; run `snugc doctor`",
-			    START_TIMEOUT_MS / 1000);
+			die("pasta is not ready after %lld s; run `snugc doctor`",
+			    (loop_now() - began) / 1000);
+		if (events[HOST].revents)
+			seal_follow_host(NULL);
 		if (events[ENDING].revents || events[WORDS].revents & POLLHUP)
 			return HAS_FAILED;
-		if (events[RUN].revents && !gateway_was_sought())
+		if (events[RUN].revents && !gateway_was_sought() && !resolver_was_asked(service))
 			return IS_NOT_NEEDED;
-		if (events[RUN].revents)
+		if (events[RUN].revents) {
 			events[RUN].fd = -1;
+			/* The user's signal then interrupts the poll. */
+			drain_catch_signals();
+		}
 		read_words();
 	}
 	return SERVES;
 }
 
-bool pasta_start(void)
+bool pasta_start(const struct service *service)
 {
 	long long began = loop_now();
 	enum outcome outcome;
 
 	start();
-	while ((outcome = await_outcome(began + START_TIMEOUT_MS)) == HAS_FAILED) {
+	while ((outcome = await_outcome(service, began)) == HAS_FAILED) {
 		if (!wanted.ipv6)
 			die("pasta did not start (%s); run `snugc doctor`", last_line());
 		/* An old pasta refuses a host whose only routes are of a kind unknown to it. */

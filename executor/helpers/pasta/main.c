@@ -47,7 +47,7 @@ int main(void)
 	if (!before_command)
 		service_ready(&service);
 	failure_status = EXIT_ENDS_RUN;
-	if (pasta_start()) {
+	if (pasta_start(&service)) {
 		confine(CONFINE_INET | CONFINE_NETLINK | CONFINE_READ | CONFINE_CHILDREN);
 		failure_status = EXIT_REFUSED;
 		if (before_command)

@@ -60,6 +60,9 @@ bool gateway_was_sought(void);
 struct families seal_survey(void);
 /* Seals the tap, and from then on, in the event loop, each address that the host gains. */
 void seal_apply(bool ipv6);
+/* For a wait outside that loop: the descriptor to watch, and what to call when it can be read. */
+int seal_news(void);
+void seal_follow_host(void *unused);
 
 /* launch.c: the pasta process. */
 /* Refuses the launch if there is no pasta. */
@@ -68,7 +71,7 @@ void pasta_prepare(const struct service *service, bool ipv6, int mtu);
  * Starts it, and waits until it serves the tap. Returns false if the run ends first, and has sent
  * nothing. If pasta ends later, so does this helper, with a message.
  */
-bool pasta_start(void);
+bool pasta_start(const struct service *service);
 void pasta_stop(void);
 
 /* drain.c: what the command sent just before it ended should still arrive. */
@@ -99,5 +102,7 @@ void resolv_conf_avoid_tcp(struct resolv_conf *conf);
 /* resolver.c: passes the sandbox's DNS queries to the host's name servers, unchanged. */
 /* Serves the service's sockets, and gives the sandbox a resolv.conf that names them. */
 void resolver_start(struct service *service, const char *nameserver);
+/* Whether a query waits. None is read until pasta serves. */
+bool resolver_was_asked(const struct service *service);
 
 #endif

@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -220,4 +221,12 @@ void resolver_start(struct service *service, const char *nameserver)
 		resolv_conf_avoid_tcp(&conf);
 	text = format("nameserver %s\n%s", nameserver ? nameserver : address, conf.settings);
 	service_give_file(service, RESOLV_CONF, text);
+}
+
+bool resolver_was_asked(const struct service *service)
+{
+	FOR_ITEMS (socket, service->sockets, service->socket_count)
+		if (poll(&(struct pollfd){ .fd = *socket, .events = POLLIN }, 1, 0) > 0)
+			return true;
+	return false;
 }

@@ -58,7 +58,12 @@ static void read_host_routes(void)
 		die("cannot list the host's addresses: %m; the sandbox is offline, so start it again");
 }
 
-static void follow_host(void *unused)
+int seal_news(void)
+{
+	return mnl_socket_get_fd(host_changes);
+}
+
+void seal_follow_host(void *unused)
 {
 	bool lost = false;
 
@@ -96,5 +101,5 @@ void seal_apply(bool ipv6)
 	for (size_t i = 0; i < ARRAY_LEN(always_sealed); i++)
 		seal(&always_sealed[i]);
 	read_host_routes();
-	loop_watch(mnl_socket_get_fd(host_changes), follow_host, NULL);
+	loop_watch(seal_news(), seal_follow_host, NULL);
 }

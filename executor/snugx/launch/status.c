@@ -74,6 +74,8 @@ void status_exited(const struct run *run, const struct ending *ending)
 				record_write(run->record, member(event, "record"));
 			}
 	event = exited_event(ending->status, ending->signal, ending->out_of_time, out_of_memory);
+	if (ending->service_failed)
+		json_object_set_new(event, "cause", json_string("service"));
 	json_object_set_new(event, "largest_process", json_integer(ending->peak_bytes));
 	tell(run, event);
 }

@@ -100,6 +100,6 @@ struct ending supervise(struct run *run)
 	services_conclude(run, &ending);
 	FOR_EACH_HELPER (helper, run)
 		if (helper->ends_run)
-			ending = (struct ending){ .status = EXIT_REFUSED };
+			ending = (struct ending){ .status = EXIT_REFUSED, .service_failed = true };
 	return ending;
 }

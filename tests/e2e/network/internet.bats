@@ -37,6 +37,15 @@ inside() {
 	return "$(timeout 30 cat results)"
 }
 
+# delay_pasta [INSTEAD]: pasta starts only once there is a file "sent".
+delay_pasta() {
+	mkdir "$HOME/bin"
+	printf '#!/bin/sh\nuntil rm %q/sent; do sleep 0.2; done 2>/dev/null\n%s\nexec %q "$@"\n' \
+		"$PWD" "${1:-}" "$(command -v pasta)" >"$HOME/bin/pasta"
+	chmod +x "$HOME/bin/pasta"
+	PATH=$HOME/bin:$PATH
+}
+
 # Gives the world an /etc of its own, in which resolv.conf is a link to $1.
 link_resolv_conf() {
 	mkdir "$WORLD/etc"
@@ -389,11 +398,7 @@ print(digest.hexdigest(), " -")'
 @test "the command starts before pasta has, and its first packets wait, sealed" {
 	world mock internet http:80 udp:7000
 	world mock host tcp:7000
-	mkdir "$HOME/bin"
-	printf '#!/bin/sh\nuntil rm %q/sent; do sleep 0.2; done 2>/dev/null\nexec %q "$@"\n' \
-		"$PWD" "$(command -v pasta)" >"$HOME/bin/pasta"
-	chmod +x "$HOME/bin/pasta"
-	PATH=$HOME/bin:$PATH
+	delay_pasta
 
 	run net sh -c 'curl -s 192.0.2.2:7000 & curl -sS4 example.test & (sleep 0.3; touch sent) & curl -sS6 example.test; wait'
 	assert_contains 'hello from 203.0.113.10 80' 'hello from 2001:db8:2::10 80'
@@ -401,6 +406,40 @@ print(digest.hexdigest(), " -")'
 	net bash -c 'echo last >/dev/udp/203.0.113.10/7000; touch sent'
 	wait_until grep -q 'udp 203.0.113.10 7000 last' "$WORLD/internet.log"
 	net true
+}
+
+@test "an address that the host gains while pasta starts is sealed too" {
+	world mock host udp:7000
+	world mock internet udp:7000
+	delay_pasta
+	start_sandbox
+	world root host ip address add 203.0.113.77/32 dev eth0
+	wait_until inside grep -q 203.0.113.77 /proc/net/fib_trie
+	inside "bash -c 'echo early >/dev/udp/203.0.113.77/7000; echo after >/dev/udp/203.0.113.10/7000'"
+	touch sent
+	wait_until grep -q after "$WORLD/internet.log"
+	world host bash -c 'echo own >/dev/udp/203.0.113.77/7000'
+	wait_until grep -q own "$WORLD/host.log"
+	refute grep early "$WORLD/host.log"
+}
+
+@test "a pasta that fails late is reported, also if the command only asked for a name" {
+	delay_pasta "sleep 0.3; touch '$PWD/sent'; echo no such option >&2; exit 1"
+	run net bash -c 'echo "a query, at least" >/dev/udp/127.0.0.53/53; touch sent'
+	assert_status 125
+	assert_contains "pasta did not start (no such option)"
+	run snugc inspect
+	assert_contains 'the command lacked a service that failed to start'
+	snugc inspect --json | assert_schema inspect
+	snugc ps -a --json | assert_schema ps
+}
+
+@test "a signal ends the wait for a pasta that does not come" {
+	delay_pasta
+	start_sandbox
+	inside "bash -c 'echo lost >/dev/udp/203.0.113.10/7000'"
+	WAIT_SECONDS=10 wait_until refute kill -TERM "$sandbox"
+	grep -q 'pasta is not ready' errors
 }
 
 @test "without /dev/net/tun the command never starts" {
