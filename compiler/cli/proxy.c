@@ -7,6 +7,7 @@
 
 #include "compiler/cli/cli.h"
 #include "compiler/features/ports/proxy.h"
+#include "compiler/runs/choose.h"
 #include "executor/lib/net/drain.h"
 #include "executor/lib/net/loop.h"
 #include "executor/lib/plan/variables.h"
@@ -82,9 +83,15 @@ int verb_proxy(int argc, char **argv)
 		die("cannot start libsodium");
 	signal(SIGPIPE, SIG_IGN);
 	runs = runs_list(variables, false);
-	FOR_EACH (run, runs)
-		if (text_is(run, "target", target))
+	FOR_EACH (run, runs) {
+		if (!text_is(run, "target", target) || !has_helper(run, "doors"))
+			continue;
+		if (run_is_suspended(variables, run))
+			warning("%s is suspended; for its doors, continue it with `fg`, and start this again",
+				run_label(run));
+		else
 			connect_to_helper(variables, run);
+	}
 	if (!running) {
 		warning("no sandbox with a door runs on %s; start one whose profile has listen_names, "
 			"and then this again",

@@ -62,6 +62,9 @@ static void call_run(struct session *s)
 	const struct join *join = s->join;
 	json_t *writable = json_object(), *path;
 
+	if (run_is_suspended(join->variables, join->run))
+		die("%s is suspended; continue it with `fg`, or end it with `snugc stop`",
+		    run_label(join->run));
 	s->control = run_call(
 		join->variables, join->run,
 		json_pack("{ss so}", "call", "exec", "command", record_words(join->command)));
@@ -145,6 +148,13 @@ static unsigned int grace(const struct session *s)
 	return (unsigned int)number(s->join->run, "grace");
 }
 
+/* The sandbox can stop the process that keeps the time, even before the command has started. */
+static void limit_wait(const struct session *s)
+{
+	if (s->join->seconds)
+		alarm(s->join->seconds + grace(s) + 1);
+}
+
 static void report_start(const struct session *s)
 {
 	const json_t *run = s->join->run;
@@ -163,9 +173,7 @@ static bool hear(struct session *s)
 	if (message == JOINED) {
 		s->joined = true;
 		report_start(s);
-		/* The sandbox can stop the process that keeps the time. This one then gives up. */
-		if (s->join->seconds)
-			alarm(s->join->seconds + grace(s) + 1);
+		limit_wait(s);
 	} else if (message == EXITED) {
 		s->status = receive_byte(s->channel, &none);
 		s->exited = s->status >= 0;
@@ -184,6 +192,7 @@ static int wait_for_command(struct session *s)
 	struct signalfd_siginfo got;
 	int forwarded = 0;
 
+	limit_wait(s);
 	while (TEMP_FAILURE_RETRY(poll(events, ARRAY_LEN(events), -1)) > 0) {
 		if (events[0].revents && !hear(s))
 			break;

@@ -136,13 +136,3 @@ json_t *account_of(const char *id, const json_t *events, bool is_running)
 	bytes_put(sorting.account, "unseen", unseen_in(sorting.account));
 	return sorting.account;
 }
-
-bool has_helper(const json_t *account, const char *name)
-{
-	json_t *helper;
-
-	FOR_EACH (helper, member(account, "helpers"))
-		if (json_is_string(helper) && strcmp(json_string_value(helper), name) == 0)
-			return true;
-	return false;
-}

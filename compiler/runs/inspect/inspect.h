@@ -52,7 +52,6 @@ const char *size_text(struct telling *telling, json_int_t bytes);
 
 /* account.c. A new object, as schema/inspect.schema.json describes it. */
 json_t *account_of(const char *id, const json_t *events, bool is_running);
-bool has_helper(const json_t *account, const char *name);
 
 /* unseen.c. A new array of sentences on what such a run's record cannot hold, or has lost. */
 json_t *unseen_in(const json_t *account);

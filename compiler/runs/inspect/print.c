@@ -8,6 +8,7 @@
 
 #include "compiler/report/output.h"
 #include "compiler/runs/inspect/inspect.h"
+#include "executor/lib/runs/list.h"
 #include "executor/lib/util/buffer.h"
 #include "executor/lib/util/entries.h"
 

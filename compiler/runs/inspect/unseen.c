@@ -1,5 +1,6 @@
 /* A record that is silent must not pass for a run that did nothing. */
 #include "compiler/runs/inspect/inspect.h"
+#include "executor/lib/runs/list.h"
 #include "executor/lib/runs/record.h"
 
 static const struct {

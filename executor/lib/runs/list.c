@@ -6,6 +6,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "executor/lib/host/cgroup.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/runs/list.h"
 #include "executor/lib/runs/read.h"
@@ -62,8 +63,6 @@ json_t *run_summary(int record)
 			json_object_set(run, "command", member(event, "command"));
 		else if (text_is(event, "event", "listens"))
 			json_array_append(member(run, "listens"), member(event, "socket"));
-		else if (text_is(event, "event", "command"))
-			json_object_set(run, "command", member(event, "command"));
 	return json_incref(run);
 }
 
@@ -106,6 +105,25 @@ json_t *runs_list(const json_t *variables, bool with_ended)
 	for (size_t i = 0; i < count; i++)
 		append(runs, found[i]);
 	return runs;
+}
+
+bool has_helper(const json_t *run, const char *name)
+{
+	json_t *helper;
+
+	FOR_EACH (helper, member(run, "helpers"))
+		if (json_is_string(helper) && strcmp(json_string_value(helper), name) == 0)
+			return true;
+	return false;
+}
+
+bool run_is_suspended(const json_t *variables, const json_t *run)
+{
+	AUTO_CLOSE int record = record_of_run(variables, text(run, "id"));
+	AUTO_FREE char *snugx = format("/proc/%d", record_holder(record));
+	AUTO_FREE char *status = cgroup_read(snugx, "status");
+
+	return status && strstr(status, "\nState:\tT");
 }
 
 int run_connect(const json_t *variables, const char *id)

@@ -13,6 +13,10 @@ json_t *runs_list(const json_t *variables, bool with_ended);
 /* One of those, without "running"; NULL if its launch cannot be read. */
 json_t *run_summary(int record);
 bool is_run_id(const char *name);
+/* Whether its plan has that one. An account of `snugc inspect` will do for `run`. */
+bool has_helper(const json_t *run, const char *name);
+/* As after Ctrl-Z. Such a run answers no call. */
+bool run_is_suspended(const json_t *variables, const json_t *run);
 
 /* The run's record, open for reading; or -1. */
 int record_of_run(const json_t *variables, const char *id);

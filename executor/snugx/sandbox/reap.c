@@ -62,6 +62,9 @@ _Noreturn static void finish(const struct run *run, int wait_status)
 		kill(-overdue, SIGKILL);
 	if (WIFSIGNALED(wait_status))
 		send_byte(CHANNEL_FD, (unsigned char)(SIGNAL + WTERMSIG(wait_status)), -1);
+	/* As a session's leader exits, the kernel hangs up on all that is in the foreground. */
+	if (run->terminal)
+		tcsetpgrp(PTY_FD, getpid());
 	if (getpid() == 1)
 		remains_send(run, status);
 	else if (send_byte(CHANNEL_FD, EXITED, -1))
@@ -142,6 +145,7 @@ void reap(struct run *run, pid_t command, int pty, unsigned int seconds)
 
 	close_host_descriptors(run, pty);
 	events[SIGNALS].fd = signalfd(-1, &run->caught, SFD_CLOEXEC | SFD_NONBLOCK);
+	overdue = 0; /* a fork of init has the first command's */
 	alarm(seconds);
 	while (events[SIGNALS].fd >= 0 &&
 	       TEMP_FAILURE_RETRY(poll(events, ARRAY_LEN(events), -1)) > 0) {

@@ -16,3 +16,8 @@ is_listed() {
 is_sleeping() {
 	pgrep -fx "sleep $1" >/dev/null
 }
+
+suspend_process() {
+	kill -STOP "$1"
+	wait_until grep -q '^State:.T' "/proc/$1/status"
+}

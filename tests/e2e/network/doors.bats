@@ -5,6 +5,7 @@ load ../lib/common
 load ../lib/world
 load ../lib/doors
 load ../lib/records
+load ../lib/runs
 
 setup_file() {
 	world_start
@@ -113,6 +114,18 @@ status_of() {
 	new_day
 	snug -- true
 	assert_equal "$(find "$HOME" "$XDG_RUNTIME_DIR" -type s)" ""
+}
+
+@test "a suspended run holds up no other run's doors" {
+	start_server
+	suspend_process "$sandbox"
+	hold doorless
+	suspend_process "$HELD"
+	run world host timeout -s KILL 10 snugc proxy
+	assert_status 1
+	assert_equal "$(grep -c 'is suspended' <<<"$output")" 1
+	start_server
+	start_proxy 2
 }
 
 @test "with no such sandbox on the directory, the proxy says what to do" {

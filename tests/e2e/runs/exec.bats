@@ -85,6 +85,35 @@ load ../lib/terminal
 	assert_status 124
 }
 
+@test "a timeout holds for the caller even if the command never starts" {
+	hold web
+	snugc exec --status-fd 5 -- true 5>events
+	suspend_process "$(jq 'select(.event == "started").pid' events)"
+	status=0 && timeout -s KILL 10 snugc exec --timeout 1 -- true &>said 3>&- || status=$?
+	assert_status 124
+}
+
+@test "a run that is suspended is named as such" {
+	hold web
+	suspend_process "$HELD"
+	run timeout -s KILL 10 snugc exec -- true
+	assert_status 125
+	assert_contains 'web is suspended'
+	kill -CONT "$HELD"
+	snugc exec -- true
+}
+
+@test "a command that joins a run whose time is up leaves the first one its grace" {
+	profile brief 'limits = { timeout = "1s", grace = "30s" }'
+	background snug -p brief -- sh -c \
+		'trap "touch overdue; until rm go; do sleep 0.1; done; touch cleaned; exit" TERM; sleep 99 & wait' 2>said
+	wait_until test -e overdue
+	snugc exec -- true
+	touch go
+	wait $! || true
+	test -e cleaned
+}
+
 @test "a killed client ends the command's process group, and a signal reaches it" {
 	hold web
 	background snugc exec -- sh -c 'sleep 8201 & sleep 8202'
@@ -182,6 +211,14 @@ t.run("snugc exec -- sh -c 'trap \"\" HUP; yes &'")
 assert t.modes() == before
 EOF
 	is_listed web
+}
+
+@test "what a command leaves in the background outlasts its pty" {
+	hold web
+	at_terminal <<'EOF'
+t.run("snugc exec -- sh -c 'sleep 8403 & until pgrep -fx \"sleep 8403\"; do :; done'")
+EOF
+	snugc exec -- pgrep -fx 'sleep 8403'
 }
 
 @test "a debugger can attach to the first command" {
