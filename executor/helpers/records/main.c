@@ -1,6 +1,6 @@
 /*
  * Makes the directories of the records, leaves the stamp that snugx looks for, and then removes
- * what is old while the run goes on. snugx starts it whenever that stamp is missing.
+ * what is old while the run goes on. snugx starts it unless that stamp is there, and empty.
  */
 #include <fcntl.h>
 #include <stdio.h>

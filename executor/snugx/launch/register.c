@@ -15,7 +15,8 @@ static long long time_of_change(const char *path)
 
 /*
  * A helper reads the user's preferences and removes old records: once a day, and after the
- * preferences have changed. It leaves a stamp, which is empty unless records are switched off.
+ * preferences have changed. It leaves a stamp, which is empty unless records are switched off. Then
+ * it starts every time, for the record that a killed run has left.
  */
 static bool records_are_kept(struct run *run)
 {
@@ -25,7 +26,8 @@ static bool records_are_kept(struct run *run)
 				   time_of_change(SYSTEM_PREFERENCES));
 	struct stat status;
 
-	if (stat(stamp, &status) < 0 || access(expand(run->variables, RUN_RECORDS), F_OK) < 0)
+	if (stat(stamp, &status) < 0 || status.st_size > 0 ||
+	    access(expand(run->variables, RUN_RECORDS), F_OK) < 0)
 		service_await(service_call(run, "records", json_pack("{ss}", "stamp", stamp)));
 	return stat(stamp, &status) < 0 || status.st_size == 0;
 }

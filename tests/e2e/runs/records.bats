@@ -140,6 +140,15 @@ is_kept() {
 	assert_contains 'record_days = 0'
 }
 
+@test "with record_days = 0, the next run removes what a killed one has left" {
+	preferences 'record_days = 0'
+	hold web
+	kill -KILL "$HELD"
+	wait "$HELD" || true
+	snug -- true
+	assert_equal "$(ls "$XDG_STATE_HOME/snug/runs")" ""
+}
+
 @test "a mistake in config.toml removes no record, and is named" {
 	local old mistake
 
