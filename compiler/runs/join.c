@@ -1,4 +1,5 @@
 #include <argz.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -68,6 +69,9 @@ static void call_run(struct session *s)
 	s->control = run_call(
 		join->variables, join->run,
 		json_pack("{ss so}", "call", "exec", "command", record_words(join->command)));
+	if (s->control < 0 && errno == EROFS)
+		die("cannot join %s, as its record is read-only here; run this outside any sandbox",
+		    run_label(join->run));
 	s->greeting = receive_json(s->control);
 	if (member(member(s->greeting, "plan"), "command"))
 		die("the plan of %s runs only the command that was compiled into it; start another sandbox",

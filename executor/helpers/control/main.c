@@ -6,9 +6,11 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "executor/lib/net/loop.h"
+#include "executor/lib/plan/variables.h"
 #include "executor/lib/runs/channel.h"
 #include "executor/lib/runs/gateway.h"
 #include "executor/lib/runs/record.h"
@@ -18,11 +20,13 @@
 
 struct caller {
 	int fd;
+	bool is_proven;
 	json_int_t exec; /* its number in the record; 0 until it has joined */
 };
 
 static struct service service;
 static int init;
+static struct stat record;
 static json_t *helpers; /* the control socket of each that takes calls, by its name */
 
 /* Returns this side of a new channel, for which init forks a process; or -1. */
@@ -106,13 +110,29 @@ static void note_end(const struct caller *caller, json_t *end)
 	event_add(event);
 }
 
+/*
+ * A run with another XDG_STATE_HOME may be shown this one's, and a read-only grant lets it connect.
+ * So a caller first shows that it can write there.
+ */
+static bool receive_proof(int caller)
+{
+	AUTO_CLOSE int fd = -1;
+	struct stat status;
+
+	return receive_fd(caller, &fd) && fstat(fd, &status) == 0 &&
+	       status.st_dev == record.st_dev && status.st_ino == record.st_ino &&
+	       (fcntl(fd, F_GETFL) & O_ACCMODE) == O_WRONLY;
+}
+
 static void hear(void *data)
 {
 	struct caller *caller = data;
 	json_auto_t *message = NULL;
 
 	errno = 0;
-	message = receive_json(caller->fd);
+	caller->is_proven = caller->is_proven || receive_proof(caller->fd);
+	if (caller->is_proven)
+		message = receive_json(caller->fd);
 	if (!message && errno == EAGAIN)
 		return;
 	if (caller->exec)
@@ -171,6 +191,8 @@ int main(void)
 	/* snugx need not be woken again. */
 	if (fcntl(listener, F_SETFL, 0) < 0)
 		die("cannot take over the control socket: %m");
+	/* If it is gone, no caller can show it. */
+	stat(expand(service.variables, RUN_RECORDS "/{run}"), &record);
 	events_open(&service);
 	loop_accept(listener, accepted, NULL);
 	confine(CONFINE_PAIRS);

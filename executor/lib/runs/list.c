@@ -142,9 +142,11 @@ int run_connect(const json_t *variables, const char *id)
 int run_call(const json_t *variables, const json_t *run, json_t *call)
 {
 	json_auto_t *taken = call;
-	int fd = run_connect(variables, text(run, "id"));
+	AUTO_CLOSE int proof =
+		open_in(variables, RUN_RECORDS, text(run, "id"), O_WRONLY | O_APPEND | O_NONBLOCK);
+	int fd = proof < 0 ? -1 : run_connect(variables, text(run, "id"));
 
-	if (fd >= 0 && !send_json(fd, taken))
+	if (fd >= 0 && !(send_fd(fd, proof) && send_json(fd, taken)))
 		close_fd(&fd);
 	return fd;
 }

@@ -26,7 +26,8 @@ pid_t record_holder(int record);
 /*
  * Connects to the run's control socket, and sends `call`, whose reference it takes; -1 if the run
  * has ended. {"call": "exec"} joins the sandbox. Any other "call" names a helper, which then has
- * the other end; the connection is closed if the run has no such helper.
+ * the other end; the connection is closed if the run has no such helper. A call begins with the
+ * run's record, open for writing; errno is EROFS for a caller that may only read it.
  */
 int run_call(const json_t *variables, const json_t *run, json_t *call);
 /* Only the connection. Failure sets errno. */

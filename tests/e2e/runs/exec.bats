@@ -67,6 +67,42 @@ load ../lib/terminal
 	refute test -e joined
 }
 
+@test "a sandbox that only sees another state directory cannot join its runs" {
+	local join=(env XDG_STATE_HOME="$XDG_STATE_HOME" "$BUILD/bin/snugc" exec web -- touch joined)
+
+	hold web
+	profile reader "ro = ['~', '$BUILD']"
+	go_elsewhere
+	run env XDG_STATE_HOME="$HOME/other" snug -p reader -- "${join[@]}" < <(:)
+	refute test -e "$PROJECT/joined"
+	assert_status 125
+	assert_contains 'read-only here'
+	"${join[@]}"
+	test -e "$PROJECT/joined"
+}
+
+@test "the control socket answers only a caller that can write the run's record" {
+	local call='import os, socket, sys
+call = os.memfd_create("call")
+os.pwrite(call, b"""{"call": "exec"}""", 0)
+run = socket.socket(socket.AF_UNIX)
+run.connect(sys.argv[1])
+try:
+    for fd in 0, call:
+        socket.send_fds(run, [b"0"], [fd])
+    print(len(run.recv(1)))
+except ConnectionError:
+    print(0)' id
+
+	need python3
+	hold web
+	id=$(snugc ps --json | jq -r '.[0].id')
+	cd "$XDG_STATE_HOME/snug/live"
+	assert_equal "$(python3 -c "$call" "$id" 0>>"../runs/$id")" 1
+	assert_equal "$(python3 -c "$call" "$id" <"../runs/$id")" 0
+	assert_equal "$(python3 -c "$call" "$id" 0>>"$HOME/other")" 0
+}
+
 @test "a timeout ends the command's process group, and not the run" {
 	hold web
 	run snugc exec --timeout 1 -- sh -c '(trap "" TERM; sleep 8101) & sleep 8102'
