@@ -1,4 +1,5 @@
 #include <argz.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
@@ -62,9 +63,15 @@ static void call_run(struct session *s)
 	const struct join *join = s->join;
 	json_t *writable = json_object(), *path;
 
+	if (run_is_suspended(join->variables, join->run))
+		die("%s is suspended; continue it with `fg`, or end it with `snugc stop`",
+		    run_label(join->run));
 	s->control = run_call(
 		join->variables, join->run,
 		json_pack("{ss so}", "call", "exec", "command", record_words(join->command)));
+	if (s->control < 0 && errno == EROFS)
+		die("cannot join %s, as its record is read-only here; run this outside any sandbox",
+		    run_label(join->run));
 	s->greeting = receive_json(s->control);
 	if (member(member(s->greeting, "plan"), "command"))
 		die("the plan of %s runs only the command that was compiled into it; start another sandbox",
@@ -145,6 +152,13 @@ static unsigned int grace(const struct session *s)
 	return (unsigned int)number(s->join->run, "grace");
 }
 
+/* The sandbox can stop the process that keeps the time, even before the command has started. */
+static void limit_wait(const struct session *s)
+{
+	if (s->join->seconds)
+		alarm(s->join->seconds + grace(s) + 1);
+}
+
 static void report_start(const struct session *s)
 {
 	const json_t *run = s->join->run;
@@ -163,9 +177,7 @@ static bool hear(struct session *s)
 	if (message == JOINED) {
 		s->joined = true;
 		report_start(s);
-		/* The sandbox can stop the process that keeps the time. This one then gives up. */
-		if (s->join->seconds)
-			alarm(s->join->seconds + grace(s) + 1);
+		limit_wait(s);
 	} else if (message == EXITED) {
 		s->status = receive_byte(s->channel, &none);
 		s->exited = s->status >= 0;
@@ -184,6 +196,7 @@ static int wait_for_command(struct session *s)
 	struct signalfd_siginfo got;
 	int forwarded = 0;
 
+	limit_wait(s);
 	while (TEMP_FAILURE_RETRY(poll(events, ARRAY_LEN(events), -1)) > 0) {
 		if (events[0].revents && !hear(s))
 			break;

@@ -6,6 +6,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "executor/lib/host/cgroup.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/runs/list.h"
 #include "executor/lib/runs/read.h"
@@ -62,8 +63,6 @@ json_t *run_summary(int record)
 			json_object_set(run, "command", member(event, "command"));
 		else if (text_is(event, "event", "listens"))
 			json_array_append(member(run, "listens"), member(event, "socket"));
-		else if (text_is(event, "event", "command"))
-			json_object_set(run, "command", member(event, "command"));
 	return json_incref(run);
 }
 
@@ -108,6 +107,25 @@ json_t *runs_list(const json_t *variables, bool with_ended)
 	return runs;
 }
 
+bool has_helper(const json_t *run, const char *name)
+{
+	json_t *helper;
+
+	FOR_EACH (helper, member(run, "helpers"))
+		if (json_is_string(helper) && strcmp(json_string_value(helper), name) == 0)
+			return true;
+	return false;
+}
+
+bool run_is_suspended(const json_t *variables, const json_t *run)
+{
+	AUTO_CLOSE int record = record_of_run(variables, text(run, "id"));
+	AUTO_FREE char *snugx = format("/proc/%d", record_holder(record));
+	AUTO_FREE char *status = cgroup_read(snugx, "status");
+
+	return status && strstr(status, "\nState:\tT");
+}
+
 int run_connect(const json_t *variables, const char *id)
 {
 	AUTO_CLOSE int way = open_in(variables, LIVE_RUNS, id, O_PATH);
@@ -124,9 +142,11 @@ int run_connect(const json_t *variables, const char *id)
 int run_call(const json_t *variables, const json_t *run, json_t *call)
 {
 	json_auto_t *taken = call;
-	int fd = run_connect(variables, text(run, "id"));
+	AUTO_CLOSE int proof =
+		open_in(variables, RUN_RECORDS, text(run, "id"), O_WRONLY | O_APPEND | O_NONBLOCK);
+	int fd = proof < 0 ? -1 : run_connect(variables, text(run, "id"));
 
-	if (fd >= 0 && !send_json(fd, taken))
+	if (fd >= 0 && !(send_fd(fd, proof) && send_json(fd, taken)))
 		close_fd(&fd);
 	return fd;
 }

@@ -67,6 +67,42 @@ load ../lib/terminal
 	refute test -e joined
 }
 
+@test "a sandbox that only sees another state directory cannot join its runs" {
+	local join=(env XDG_STATE_HOME="$XDG_STATE_HOME" "$BUILD/bin/snugc" exec web -- touch joined)
+
+	hold web
+	profile reader "ro = ['~', '$BUILD']"
+	go_elsewhere
+	run env XDG_STATE_HOME="$HOME/other" snug -p reader -- "${join[@]}" < <(:)
+	refute test -e "$PROJECT/joined"
+	assert_status 125
+	assert_contains 'read-only here'
+	"${join[@]}"
+	test -e "$PROJECT/joined"
+}
+
+@test "the control socket answers only a caller that can write the run's record" {
+	local call='import os, socket, sys
+call = os.memfd_create("call")
+os.pwrite(call, b"""{"call": "exec"}""", 0)
+run = socket.socket(socket.AF_UNIX)
+run.connect(sys.argv[1])
+try:
+    for fd in 0, call:
+        socket.send_fds(run, [b"0"], [fd])
+    print(len(run.recv(1)))
+except ConnectionError:
+    print(0)' id
+
+	need python3
+	hold web
+	id=$(snugc ps --json | jq -r '.[0].id')
+	cd "$XDG_STATE_HOME/snug/live"
+	assert_equal "$(python3 -c "$call" "$id" 0>>"../runs/$id")" 1
+	assert_equal "$(python3 -c "$call" "$id" <"../runs/$id")" 0
+	assert_equal "$(python3 -c "$call" "$id" 0>>"$HOME/other")" 0
+}
+
 @test "a timeout ends the command's process group, and not the run" {
 	hold web
 	run snugc exec --timeout 1 -- sh -c '(trap "" TERM; sleep 8101) & sleep 8102'
@@ -83,6 +119,35 @@ load ../lib/terminal
 	hold web
 	status=0 && snugc exec --timeout 1 -- sh -c 'kill -STOP $PPID; sleep 999' &>said 3>&- || status=$?
 	assert_status 124
+}
+
+@test "a timeout holds for the caller even if the command never starts" {
+	hold web
+	snugc exec --status-fd 5 -- true 5>events
+	suspend_process "$(jq 'select(.event == "started").pid' events)"
+	status=0 && timeout -s KILL 10 snugc exec --timeout 1 -- true &>said 3>&- || status=$?
+	assert_status 124
+}
+
+@test "a run that is suspended is named as such" {
+	hold web
+	suspend_process "$HELD"
+	run timeout -s KILL 10 snugc exec -- true
+	assert_status 125
+	assert_contains 'web is suspended'
+	kill -CONT "$HELD"
+	snugc exec -- true
+}
+
+@test "a command that joins a run whose time is up leaves the first one its grace" {
+	profile brief 'limits = { timeout = "1s", grace = "30s" }'
+	background snug -p brief -- sh -c \
+		'trap "touch overdue; until rm go; do sleep 0.1; done; touch cleaned; exit" TERM; sleep 99 & wait' 2>said
+	wait_until test -e overdue
+	snugc exec -- true
+	touch go
+	wait $! || true
+	test -e cleaned
 }
 
 @test "a killed client ends the command's process group, and a signal reaches it" {
@@ -182,6 +247,14 @@ t.run("snugc exec -- sh -c 'trap \"\" HUP; yes &'")
 assert t.modes() == before
 EOF
 	is_listed web
+}
+
+@test "what a command leaves in the background outlasts its pty" {
+	hold web
+	at_terminal <<'EOF'
+t.run("snugc exec -- sh -c 'sleep 8403 & until pgrep -fx \"sleep 8403\"; do :; done'")
+EOF
+	snugc exec -- pgrep -fx 'sleep 8403'
 }
 
 @test "a debugger can attach to the first command" {
