@@ -1,7 +1,11 @@
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "compiler/cli/cli.h"
+#include "compiler/runs/choose.h"
+#include "executor/lib/plan/variables.h"
+#include "executor/lib/runs/list.h"
 
 /* clang-format off */
 const struct verb verbs[] = {
@@ -65,6 +69,20 @@ static bool is_original(const char *name)
 	return false;
 }
 
+/* A running sandbox could make such a directory, so as not to be stopped or joined. */
+static bool is_about_a_run_here(const char *word)
+{
+	json_auto_t *variables = NULL, *runs = NULL, *found = NULL;
+	AUTO_FREE char *here = getcwd(NULL, 0);
+
+	if (!here || (strcmp(word, "stop") != 0 && strcmp(word, "exec") != 0))
+		return false;
+	variables = user_variables();
+	runs = runs_list(variables, false);
+	found = runs_matching(runs, NULL, here);
+	return json_array_size(found) > 0;
+}
+
 /*
  * `snug doctor` must never run a shell in a directory called doctor, nor the other way round. A
  * later verb gives way to the directory, because that command line worked before the verb existed.
@@ -76,7 +94,7 @@ const struct verb *verb_choose(const char *word)
 
 	if (!verb || stat(word, &status) < 0 || !S_ISDIR(status.st_mode))
 		return verb;
-	if (is_original(word))
+	if (is_original(word) || is_about_a_run_here(word))
 		usage_error("\"%s\" is both a verb and a directory here: for the directory write "
 			    "`%s ./%s`, and for the verb `%s --verb %s`",
 			    word, program_name, word, program_name, word);

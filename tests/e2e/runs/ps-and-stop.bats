@@ -52,6 +52,19 @@ load ../lib/runs
 	assert_equal "$(snugc exec one -- pwd)" "$HOME/src/other"
 }
 
+@test "a sandbox cannot ward off stop or exec with directories of those names" {
+	hold web
+	snugc exec -- mkdir stop exec
+	for verb in stop exec; do
+		run snug "$verb" -- touch ran
+		assert_status 64
+		assert_contains "snug --verb $verb"
+	done
+	snugc --verb stop
+	snug stop -- touch ran
+	test -e stop/ran
+}
+
 @test "stop ends a run that is suspended" {
 	hold web
 	kill -STOP "$HELD"
