@@ -29,3 +29,19 @@ owner() {
 	assert_contains team
 	refute_contains @home
 }
+
+@test "a shim of format 2 runs its program in a sandbox, and is listed" {
+	mkdir -p "$TEST_DIR/homes/fixture"
+	mount --bind "$TEST_DIR/homes" /home
+	cd /home/fixture
+	mkdir -p .local/share/snug project bin
+	cp -R "$ROOT/tests/fixtures/format-2/shims" .local/share/snug
+	ln -s "$BUILD/bin/snugc" bin
+	chown -Rh tester: .
+
+	cd project
+	PATH=/home/fixture/.local/share/snug/shims:$PATH
+	assert_equal "$(owner printenv SNUG_TARGET)" /home/fixture/project
+	run owner snugc shim
+	assert_contains printenv
+}
