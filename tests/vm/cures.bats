@@ -41,14 +41,14 @@ switch_off() {
 	follow_cure tun
 	sudo chmod 600 /dev/net/tun
 	sudo "$BUILD/bin/snugc" fix -w
-	snug -p @net . -- true
+	snug -p @net . -- sh -c "$AWAIT_PASTA"
 
 	WAIT_SECONDS=60 wait_until sudo modprobe -r tun
 	sudo rm -f /dev/net/tun
-	run snug -p @net . -- true
+	run snug -p @net . -- sh -c "$AWAIT_PASTA"
 	assert_contains /dev/net/tun
 	sudo "$BUILD/bin/snugc" fix -w
-	snug -p @net . -- true
+	snug -p @net . -- sh -c "$AWAIT_PASTA"
 }
 
 @test "perf_event_paranoid denies @perf" {

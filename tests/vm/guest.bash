@@ -20,10 +20,13 @@ refute_denials() {
 	assert_equal "$(sudo dmesg | grep 'apparmor="DENIED"')" ''
 }
 
+# The command starts beside pasta. This one lasts until pasta has taken the device.
+AWAIT_PASTA='until ip link show snug0 | grep -q LOWER_UP; do sleep 0.2; done'
+
 # The README's two steps, with the programs on PATH.
 compile_and_run() {
 	snugc -p @home,@net . >plan.json
-	run snugx plan.json -- ip -o -4 address show snug0
+	run snugx plan.json -- sh -c "$AWAIT_PASTA; ip -o -4 address show snug0"
 	assert_success
 	assert_contains 198.19.255.2
 	snugx plan.json </dev/null

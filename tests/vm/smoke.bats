@@ -28,7 +28,8 @@ load guest
 @test "a throw-away overlay shows the host's files, warns of nothing and keeps no write" {
 	echo before >file
 	mkdir -p ~/.cargo/registry && echo cached >~/.cargo/registry/crate
-	run snug -p @target-scratch,@rust . -- sh -ec 'echo unkept >>file; cat file ~/.cargo/registry/crate'
+	# The run's record holds the command, so that must not hold the word.
+	run snug -p @target-scratch,@rust . -- sh -ec 'echo un""kept >>file; cat file ~/.cargo/registry/crate'
 	assert_output $'before\nunkept\ncached'
 	assert_equal "$(<file)" before
 	assert_equal "$(grep -rls unkept "$TEST_DIR")" ''

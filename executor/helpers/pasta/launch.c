@@ -239,6 +239,7 @@ bool pasta_start(const struct service *service)
 
 void pasta_stop(void)
 {
-	syscall(SYS_pidfd_send_signal, ending, SIGKILL, NULL, 0);
-	host_program_wait(pasta);
+	/* Failing this, the lifeline ends it when this process exits. */
+	if (syscall(SYS_pidfd_send_signal, ending, SIGKILL, NULL, 0) == 0)
+		host_program_wait(pasta);
 }
