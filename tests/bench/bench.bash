@@ -43,7 +43,7 @@ rate() {
 	for _ in 1 2 3; do "$@"; done | sort -n | sed -n 2p
 }
 
-# Generated files are no mounts, so bubblewrap is spared them. --dev gives snug's nodes and devpts.
+# bubblewrap is spared the generated files and the cgroup. --dev gives snug's nodes and devpts.
 bubblewrap_like() {
 	local kind at
 

@@ -10,7 +10,7 @@ setup() {
 }
 
 mount_points() {
-	"$@" cut -d ' ' -f 5 /proc/self/mountinfo | grep -vx /dev | sort -u
+	"$@" cut -d ' ' -f 5 /proc/self/mountinfo | grep -vxE '/dev|/sys/fs/cgroup.*' | sort -u
 }
 
 @test "bubblewrap is given the same mounts" {

@@ -63,6 +63,6 @@ grants() {
 	done
 	scales 'snugc, values 128 deep' 5 "${refused[@]}" 'found a list' snugc allow 124.toml \
 		::: "${refused[@]}" 'found a list' snugc allow 12.toml
-	scales 'snugx, values 128 deep' 5 "${refused[@]}" 'changed' snugx --verify 124.json \
-		::: "${refused[@]}" 'changed' snugx --verify 12.json
+	scales 'snugx, values 128 deep' 5 "${refused[@]}" 'unknown key' snugx --verify 124.json \
+		::: "${refused[@]}" 'unknown key' snugx --verify 12.json
 }
