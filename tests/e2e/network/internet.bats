@@ -368,7 +368,7 @@ print(digest.hexdigest(), " -")'
 @test "Ctrl-C that the command handles does not end pasta" {
 	world mock internet http:80
 	background world host setsid env --default-signal snug -p @net . -- sh -c \
-		'trap "curl -sS 203.0.113.10 >got; exit" INT; touch up; while :; do sleep 0.05; done'
+		'trap "curl -sS 203.0.113.10 >got; exit" INT; curl -so up 203.0.113.10; while :; do sleep 0.05; done'
 	wait_until test -e up
 	kill -INT -- "-$!"
 	wait $! || true
