@@ -24,6 +24,8 @@ json_t *own_cgroups(const struct run *run)
 
 	if (variable(run->variables, "cgroup"))
 		return json_pack("{ss}", CGROUPS, variable(run->variables, "cgroup"));
+	if (!lines && access("/proc/self/cgroup", F_OK) == 0)
+		die("cannot read /proc/self/cgroup; run `snugc doctor`");
 	/* A line is NUMBER:CONTROLLERS:PATH. A path outside the caller's namespace has "..". */
 	for (char *rest; (rest = strsep(&lines, "\n")) && strsep(&rest, ":") && rest;) {
 		const char *tree = tree_of(strsep(&rest, ":"), is_version_2);

@@ -178,7 +178,7 @@ check_fedora() {
 	LIBRARIES=/lib
 	add_tools /bin
 	add_programs /snug-prefix/bin "$BUILD"/bin/snug[cx]
-	add_programs /snug-prefix/libexec/snug "$BUILD"/libexec/snug/{missing,records}
+	add_programs /snug-prefix/libexec/snug "$BUILD"/libexec/snug/{hints,missing,records}
 	install -d -o 60901 -g 60901 "$ROOTFS/home/you" "$ROOTFS/home/you/project" "$ROOTFS/why"
 	mkdir "$ROOTFS/usr"
 	run -127 enter_root /snug-prefix/bin/snugc --run . -- no-such-command
