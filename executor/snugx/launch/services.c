@@ -53,14 +53,19 @@ void services_prepare(struct run *run)
 	run->helpers = allocate(planned + OWN_HELPERS, sizeof(*run->helpers));
 }
 
-struct helper *service_call(struct run *run, const char *name, json_t *config)
+/* For a helper that needs nothing of the sandbox. init introduces the others. */
+static struct helper *start_and_introduce(struct run *run, struct helper *helper)
 {
-	struct helper *helper =
-		add_helper(run, json_pack("{ss so*}", "helper", name, "config", config));
-
 	start_helper(run, helper);
 	service_introduce(run, helper);
 	return helper;
+}
+
+struct helper *service_call(struct run *run, const char *name, json_t *config)
+{
+	json_t *entry = json_pack("{ss so*}", "helper", name, "config", config);
+
+	return start_and_introduce(run, add_helper(run, entry));
 }
 
 /* One that starts first may move snugx to another cgroup, and name the one for the sandbox. */
@@ -76,8 +81,7 @@ void services_start_first(struct run *run)
 
 		if (!is_started_when(helper, "first"))
 			continue;
-		start_helper(run, helper);
-		service_introduce(run, helper);
+		start_and_introduce(run, helper);
 		if (text(service_await(helper), "cgroup"))
 			bind_variable(run->variables, "cgroup", text(helper->reply, "cgroup"));
 	}
@@ -177,13 +181,6 @@ void service_stop(const struct run *run, struct helper *helper)
 	service_ended(helper, status);
 }
 
-static void run_to_its_end(struct run *run, struct helper *helper)
-{
-	start_helper(run, helper);
-	service_introduce(run, helper);
-	service_stop(run, helper);
-}
-
 static void give_hints(struct run *run, const struct ending *ending)
 {
 	struct helper *helper =
@@ -209,7 +206,7 @@ void services_conclude(struct run *run, const struct ending *ending)
 		service_stop(run, helper);
 	FOR_EACH_HELPER (helper, run)
 		if (ending->command_not_found && is_started_when(helper, "not-found"))
-			run_to_its_end(run, helper);
+			service_stop(run, start_and_introduce(run, helper));
 	if (has_entries(run, SCRATCH_STORE))
 		service_stop(run, service_call(run, "sweep", NULL));
 }
