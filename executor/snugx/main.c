@@ -121,7 +121,6 @@ int main(int argc, char **argv)
 	run.host_sockets = json_array();
 	plan_load(&run, options.plan);
 	signals_catch(&run);
-	services_prepare(&run);
 	plan_verify(&run);
 	if (options.expect && strcmp(options.expect, run.digest) != 0)
 		die("the plan's digest is %s, not the expected %s; review it, or restore the other",

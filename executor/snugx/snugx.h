@@ -70,6 +70,7 @@ struct helper {
 	pid_t pid;     /* 0 unless it is running */
 	int control;   /* -1 if it was never started */
 	bool ends_run; /* it has exited with EXIT_ENDS_RUN */
+	struct helper *next;
 };
 
 struct run {
@@ -94,7 +95,6 @@ struct run {
 	gid_t gid;
 	struct box box;
 	struct helper *helpers, *terminal, *engine;
-	size_t helper_count;
 	json_t *host_sockets;
 	int engine_listener;
 	pid_t init;
@@ -113,8 +113,7 @@ struct ending {
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name to declare. */
 #define FOR_EACH_HELPER(each, run)                                                                 \
-	for (struct helper *each = (run)->helpers; each < (run)->helpers + (run)->helper_count;    \
-	     each++)
+	for (struct helper *each = (run)->helpers; each; each = each->next)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* On the host, in this order: load.c, verify.c, bind.c, resolve.c. */
@@ -175,7 +174,6 @@ void mount_overlay(struct run *run, const struct mount *m, int lower);
 void mount_overlay_alone(struct run *run, const struct mount *m);
 
 /* services.c, sockets.c */
-void services_prepare(struct run *run);
 /* Starts a helper that is no service of the plan, and introduces it. `config` may be NULL. */
 struct helper *service_call(struct run *run, const char *name, json_t *config);
 void services_start_first(struct run *run);

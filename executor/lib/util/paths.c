@@ -1,5 +1,6 @@
-#include <stdlib.h>
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "executor/lib/util/util.h"
 
@@ -19,11 +20,12 @@ bool path_is_plain(const char *path)
 	return !strstr(closed, "//") && !strstr(closed, "/./") && !strstr(closed, "/../");
 }
 
+/* An upgrade may have removed this program's file, so only its directory is used. */
 char *installed_path(const char *relative)
 {
-	AUTO_FREE char *program = realpath("/proc/self/exe", NULL);
+	char program[PATH_MAX] = "";
 
-	if (!program)
+	if (readlink("/proc/self/exe", program, sizeof(program) - 1) < 0)
 		die("cannot find snug's own programs: /proc/self/exe: %m; mount /proc");
 	*strrchr(program, '/') = '\0';
 	return format("%s/../%s", program, relative);

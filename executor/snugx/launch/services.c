@@ -8,9 +8,6 @@
 
 #include "executor/snugx/snugx.h"
 
-/* admit, ceiling, records, holder, engine, store, findings, control, hints, and two sweeps. */
-#define OWN_HELPERS 11
-
 static void start_helper(struct run *run, struct helper *helper)
 {
 	host_sockets_open(run, helper);
@@ -29,9 +26,13 @@ static bool has_terminal(const struct run *run)
 
 static struct helper *add_helper(struct run *run, json_t *entry)
 {
-	run->helpers[run->helper_count] =
-		(struct helper){ service_decode(entry), entry, .control = -1 };
-	return &run->helpers[run->helper_count++];
+	struct helper **end = &run->helpers;
+
+	while (*end)
+		end = &(*end)->next;
+	*end = allocate(1, sizeof(**end));
+	**end = (struct helper){ service_decode(entry), entry, .control = -1 };
+	return *end;
 }
 
 static bool is_started_when(const struct helper *helper, const char *when)
@@ -44,13 +45,6 @@ static bool has_entries(const struct run *run, const char *directory)
 	struct dirent **names;
 
 	return scandir(expand(run->variables, directory), &names, NULL, NULL) > 2;
-}
-
-void services_prepare(struct run *run)
-{
-	size_t planned = json_array_size(member(run->plan, "services"));
-
-	run->helpers = allocate(planned + OWN_HELPERS, sizeof(*run->helpers));
 }
 
 /* For a helper that needs nothing of the sandbox. init introduces the others. */
@@ -89,6 +83,7 @@ void services_start_first(struct run *run)
 
 void services_start(struct run *run)
 {
+	/* The compiler cannot ask for this one, as plans of format 1 need it too. */
 	if (strstr(run->canonical, "{store}"))
 		add_helper(run, json_pack("{ss}", "helper", "store"));
 	if (has_entries(run, WATCH_RECORDS) || has_entries(run, MOVED_RECORDS))
@@ -114,7 +109,7 @@ void control_start(struct run *run)
 	control = service_call(run, "control", json_pack("{so}", "helpers", names));
 	send_fd(control->control, run->calls);
 	send_fd(control->control, run->channel);
-	for (const struct helper *helper = run->helpers; helper < control; helper++)
+	for (const struct helper *helper = run->helpers; helper != control; helper = helper->next)
 		send_fd(control->control, helper->service.when ? -1 : helper->control);
 	close_fd(&run->calls);
 }
@@ -127,19 +122,22 @@ struct helper *service_named(struct run *run, const char *name)
 	die("the plan relies on the service %s, which it lacks; compile the plan again", name);
 }
 
+/* If this fails, no reply comes. That stops a launch, but not a run whose command has started. */
 void service_introduce(struct run *run, struct helper *helper)
 {
 	json_t *start = json_string(run->start ? run->start : "."), *entry;
-
-	exit_unless(send_json(helper->control,
+	bool sent = send_json(helper->control,
 			      json_pack("{sO sO sO sO si so?}", "service", helper->entry, "plan",
 					run->plan, "variables", run->variables, "writable",
-					run->links.writable, "pid", run->init, "start", start)));
+					run->links.writable, "pid", run->init, "start", start));
+
 	FOR_EACH (entry, helper->service.listen) {
 		AUTO_CLOSE int fd = socket_for_helper(run, entry);
 
-		exit_unless(send_fd(helper->control, fd));
+		sent = sent && send_fd(helper->control, fd);
 	}
+	if (!sent && shutdown(helper->control, SHUT_WR) < 0)
+		die("cannot talk to the service %s: %m; run `snugc doctor`", helper->service.name);
 }
 
 json_t *service_await(struct helper *helper)

@@ -64,6 +64,10 @@ static void wait_for_init(struct run *run, struct ending *ending)
 	while ((got = next_signal(run)) != SIGCHLD || !collect(run, &status, &usage)) {
 		if (!is_request_to_end(got) && got != SIGALRM)
 			continue;
+		/* Ctrl-Z may have stopped them, and the command needs them to clean up. */
+		FOR_EACH_HELPER (helper, run)
+			if (helper->pid)
+				kill(helper->pid, SIGCONT);
 		/* The command has its grace, unless a second signal comes first. */
 		kill(run->init, forwarded ? SIGKILL : got);
 		forwarded = forwarded ? forwarded : got;

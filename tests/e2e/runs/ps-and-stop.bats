@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 load ../lib/common
 load ../lib/runs
+load ../lib/terminal
 
 @test "ps lists a run while it lasts, and with -a afterwards" {
 	assert_equal "$(snugc ps --json)" '[]'
@@ -70,6 +71,48 @@ load ../lib/runs
 	kill -STOP "$HELD"
 	snugc stop web
 	refute is_listed web
+}
+
+@test "after Ctrl-Z and stop, a clean-up still has the run's helpers" {
+	profile patient 'limits.grace = "15s"'
+	at_terminal <<'EOF'
+t.type("snug -p patient -- sh -c 'trap \"seq 100000; touch cleaned; exit\" TERM; sleep 8411 & wait'\n")
+until(lambda: state_of(8411) == "S")
+t.type("\x1a")
+assert "Stopped" in t.expect(HOST)
+t.run("snugc stop")
+assert os.path.exists("cleaned")
+EOF
+}
+
+@test "a run can be joined, and gives its hints, after snug is installed again" {
+	mkdir "$TEST_DIR/prefix"
+	cp -r "$BUILD"/{bin,libexec} "$TEST_DIR/prefix"
+	background "$TEST_DIR/prefix/bin/snug" -- sh -c 'touch up ~/lost; exec sleep 999' 2>~/said
+	wait_until test -e up
+	cp -r --remove-destination "$BUILD"/{bin,libexec} "$TEST_DIR/prefix"
+	assert_equal "$(snugc exec -- echo joined)" joined
+	snugc stop
+	grep -q 'now gone: ~/lost' ~/said
+}
+
+@test "a run keeps its status, and ends in order, if snug is removed while it lasts" {
+	local round
+
+	mkfifo gate
+	for round in 1 2 3 4 5; do
+		mkdir "$TEST_DIR/$round"
+		cp -r "$BUILD"/{bin,libexec} "$TEST_DIR/$round"
+		background "$TEST_DIR/$round/bin/snug" -- sh -c 'touch up; read -r _ <gate; exit 7' 2>~/said
+		wait_until rm up
+		rm -r "${TEST_DIR:?}/$round"
+		refute snugc exec -- true
+		echo >gate
+		status=0 && wait $! || status=$?
+		assert_status 7
+	done
+	assert_equal "$(snugc ps -a --json | jq -c 'map(.status) | unique')" '[7]'
+	grep -q 'cannot run the helper.*install snug again' ~/said
 }
 
 @test "limits.grace is the time that a clean-up has" {
