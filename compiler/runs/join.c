@@ -259,7 +259,7 @@ static json_t *explain_end(struct session *s, int forwarded)
 	if (forwarded)
 		return exited_event(128 + forwarded, forwarded, false, false);
 	if (!s->joined)
-		die("%s could not start the command; it is ending, or has reached limits.processes",
+		die("%s could not start the command; it is ending, or `ulimit -u` is reached",
 		    run_label(s->join->run));
 	warning("%s has ended, or has killed the command's parent", run_label(s->join->run));
 	return exited_event(128 + SIGKILL, SIGKILL, false, out_of_memory);

@@ -29,27 +29,27 @@ static int init;
 static struct stat record;
 static json_t *helpers; /* the control socket of each that takes calls, by its name */
 
-/* Returns this side of a new channel, for which init forks a process; or -1. */
-static int open_channel(void)
+/* Returns this side of a new channel, whose other side goes to init; or -1. */
+static int open_channel(enum message purpose)
 {
 	int ends[2];
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
 		return -1;
-	if (!send_byte(init, JOIN, ends[1]))
+	if (!send_byte(init, (unsigned char)purpose, ends[1]))
 		close_fd(&ends[0]);
 	close(ends[1]);
 	return ends[0];
 }
 
-/* Until the command runs, init talks to the helpers. It takes up a channel only after that. */
+/* Until the command runs, init talks to the helpers. The sandbox cannot stop init itself. */
 static void await_launch(void)
 {
 	static bool is_launched;
-	AUTO_CLOSE int channel = is_launched ? -1 : open_channel();
+	AUTO_CLOSE int channel = is_launched ? -1 : open_channel(CLOSE_WHEN_LAUNCHED);
 	int none;
 
-	if (channel >= 0 && shutdown(channel, SHUT_WR) == 0)
+	if (channel >= 0)
 		receive_byte(channel, &none);
 	is_launched = true;
 }
@@ -90,7 +90,7 @@ static bool admit(struct caller *caller, const json_t *call)
 		json_pack("{sO sO sO si}", "plan", service.plan, "variables", service.variables,
 			  "writable", service.writable, "pid", service.pid);
 	json_auto_t *command = command_for_record(call);
-	AUTO_CLOSE int channel = member(service.plan, "command") ? -1 : open_channel();
+	AUTO_CLOSE int channel = member(service.plan, "command") ? -1 : open_channel(JOIN);
 
 	if (!send_json(caller->fd, greeting) || channel < 0 || !send_fd(caller->fd, channel))
 		return false;

@@ -21,8 +21,9 @@ enum message {
 	 * stdin, stdout, stderr and the control socket of a terminal's helper, or none.
 	 */
 	JOIN,
-	JOINED, /* the answer, once the command's process exists */
-	EXITED, /* the last answer; the next byte is the command's status */
+	JOINED,		     /* the answer, once the command's process exists */
+	EXITED,		     /* the last answer; the next byte is the command's status */
+	CLOSE_WHEN_LAUNCHED, /* to init: a descriptor, which it closes once the command runs */
 	/* Plus a signal's number. To the parent: send it. From the parent: it ended the command. */
 	SIGNAL = 128,
 };

@@ -32,6 +32,15 @@ reaches() {
 	refute grep -q 'allow_hosts = .*"a.test:7000"' ~/second.log
 }
 
+@test "a grant starts no process that the sandbox could stop" {
+	snugc grant host b.test
+	start_run held
+	run snugc grant host a.test
+	assert_contains "sandbox held has a.test now"
+	# After init, the first command, and this one's parent.
+	assert_equal "$(snugc exec -- readlink /proc/self)" 4
+}
+
 @test "a new port opens at an address that a client remembers" {
 	snugc grant host a.test
 	start_run held

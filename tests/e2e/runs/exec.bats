@@ -31,6 +31,25 @@ load ../lib/terminal
 	assert_contains 77 $'Seccomp:\t2'
 }
 
+@test "its processes count towards the run's limit, and a run at that limit can still be joined" {
+	local fills='import os, time
+made = 0
+try:
+    while made < 500:
+        os.fork() or os.close(1) or time.sleep(99) or os._exit(0)
+        made += 1
+except BlockingIOError:
+    print(made)'
+
+	need python3
+	profile few 'limits.processes = 20'
+	hold web -p few
+	# The other four are init, the first command, this one and its parent.
+	assert_equal "$(snugc exec -- python3 -c "$fills" 2>/dev/null)" 16
+	assert_equal "$(snugc exec -- python3 -c "$fills" 2>/dev/null)" 0
+	snugc exec -- pkill python3
+}
+
 @test "no process inside can look into a joined command's parent" {
 	hold web
 	run snugc exec -- sh -c 'cat /proc/$$/environ >/dev/null && ls /proc/$$/fd >/dev/null'
