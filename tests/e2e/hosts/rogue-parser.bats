@@ -48,6 +48,24 @@ expect_from_parser() {
 	nothing_logged host
 }
 
+@test "the parser holds no channel of another child's" {
+	compile
+	need python3
+	expect_from python3 -c 'import os, socket
+os.dup2(socket.socketpair(type=socket.SOCK_SEQPACKET)[0].detach(), 50)
+os.execvp("env", ["env", "ROGUE_UNCONFINED=1", "true"])' <<<'channel => done'
+	expect_from_parser <<<'channel => denied'
+}
+
+@test "a proxy on the host opens no host that is not listed" {
+	compile
+	https_proxy=10.0.0.5:3128 no_proxy='*' expect_from_parser <<-'END'
+		reach|a.test:7000 => hello from 203.0.113.10 7000
+		reach|a.test:7001 => denied
+		reach|203.0.113.11:7000 => denied
+	END
+}
+
 @test "the monitor dials and signs only what the plan names" {
 	compile
 	world name loop.test 127.0.0.1

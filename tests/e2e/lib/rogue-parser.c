@@ -104,6 +104,20 @@ static const char *send_http(int fd, const char *target)
 	return first_line_from(fd);
 }
 
+/* The monitor's ends of the channels to its other children, such as the broker, are of this type.
+ */
+static const char *find_other_channel(void)
+{
+	for (int fd = CHILD_ORDERS_FD + 1; fd < FD_SETSIZE; fd++) {
+		int type = 0;
+
+		getsockopt(fd, SOL_SOCKET, SO_TYPE, &type, &(socklen_t){ sizeof(type) });
+		if (type == SOCK_SEQPACKET)
+			return "done";
+	}
+	return "denied";
+}
+
 static const char *attempt(char *rest)
 {
 	const char *what = strsep(&rest, "|"), *object = strsep(&rest, "|");
@@ -114,6 +128,8 @@ static const char *attempt(char *rest)
 		return verdict(faccessat(AT_FDCWD, object, F_OK, 0));
 	if (strcmp(what, "inherited") == 0)
 		return verdict(fcntl((int)strtol(object, NULL, 10), F_GETFD));
+	if (strcmp(what, "channel") == 0)
+		return find_other_channel();
 	if (strcmp(what, "getenv") == 0)
 		return getenv(object) ? "done" : "denied";
 	if (strcmp(what, "signal") == 0)

@@ -155,11 +155,11 @@ load ../lib/changes
 }
 
 @test "no setuid bit and no special file is carried over" {
-	run review 'touch program; chmod 6755 program; mkfifo pipe; stat -c %a program'
-	assert_contains 6755
+	run review 'touch program; chmod 6755 program; mkdir -m 3755 shared; mkfifo pipe; stat -c %a ./*'
+	assert_contains 6755 3755
 	run snugc changes apply
 	assert_contains 'pipe is dropped'
-	assert_equal "$(stat -c '%a %n' ./*)" '755 ./program'
+	assert_equal "$(stat -c '%a %n' ./*)" $'755 ./program\n755 ./shared'
 	assert_nothing_waits
 }
 
