@@ -19,6 +19,7 @@
 #include "compiler/sign/sign.h"
 #include "executor/lib/host/inside.h"
 #include "executor/lib/plan/dates.h"
+#include "executor/lib/plan/services.h"
 #include "executor/lib/util/json.h"
 
 enum action { WRITE = 'w', RUN = 'r', EXPLAIN = 'e', DRY_RUN = 'd' };
@@ -165,13 +166,10 @@ static void compare_program(const json_t *plan, const char *name, json_t *told)
 	AUTO_FREE char *program = program_on_host(target, name);
 	json_auto_t *variables = NULL;
 	struct inside inside;
-	json_t *service;
 
-	if (!program || path_within(program, "/usr/bin") || path_within(program, "/bin"))
+	if (!program || path_within(program, "/usr/bin") || path_within(program, "/bin") ||
+	    plan_service(plan, "packages"))
 		return;
-	FOR_EACH (service, member(plan, "services"))
-		if (text_is(service, "helper", "packages"))
-			return;
 	variables = variables_of_host(plan, target);
 	inside = inside_open(plan, variables);
 	announce_other_program(&inside, name, told);

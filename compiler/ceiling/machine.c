@@ -9,6 +9,7 @@
 #include "compiler/ceiling/ceiling.h"
 #include "executor/lib/host/links.h"
 #include "executor/lib/net/hosts.h"
+#include "executor/lib/plan/services.h"
 
 #define MOST_NAMED 8
 
@@ -122,11 +123,9 @@ static void drop_denials_of(json_t *denials, const char *entry)
 /* The ceiling's own lists, changed to let one more host through. */
 static void allow_host(json_t *plan, const char *host)
 {
-	json_t *rule = json_pack("{ss}", "host", host), *service, *config = NULL;
+	json_t *rule = json_pack("{ss}", "host", host);
+	json_t *config = member(plan_service(plan, "gateway"), "config");
 
-	FOR_EACH (service, member(plan, "services"))
-		if (text_is(service, "helper", "gateway"))
-			config = member(service, "config");
 	if (!config) {
 		config = json_object();
 		append(member(plan, "services"),

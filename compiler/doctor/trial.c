@@ -16,6 +16,7 @@
 #include "compiler/profile/resolve.h"
 #include "compiler/sign/sign.h"
 #include "executor/lib/host/hostprog.h"
+#include "executor/lib/plan/services.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/util/json.h"
 
@@ -73,12 +74,10 @@ static json_t *compile_alone(const char *scratch, const char *target, const char
 /* Usually pasta comes up beside the command, and a trial's would end too soon to tell. */
 static void wait_for_pasta(json_t *plan)
 {
-	json_t *service;
+	json_t *pasta = plan_service(plan, "pasta");
 
-	FOR_EACH (service, member(plan, "services"))
-		if (text_is(service, "helper", "pasta") && !member(service, "config"))
-			json_object_set_new(service, "config",
-					    json_pack("{sb}", "before_command", true));
+	if (pasta && !member(pasta, "config"))
+		json_object_set_new(pasta, "config", json_pack("{sb}", "before_command", true));
 }
 
 _Noreturn static void become_sandbox(const char *scratch, const char *lines, const char *script,

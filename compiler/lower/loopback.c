@@ -1,6 +1,6 @@
 /* What a sandbox with a network of its own needs, to behave like a host. */
 #include "compiler/lower/lower.h"
-#include "executor/lib/util/json.h"
+#include "executor/lib/plan/services.h"
 
 /* Where /proc cannot be mounted afresh, /proc/sys is read-only. */
 static void allow_ping(struct compiler *c)
@@ -16,12 +16,8 @@ static void allow_ping(struct compiler *c)
 
 static bool has_way_out(struct compiler *c)
 {
-	json_t *service;
-
-	FOR_EACH (service, member(c->plan, "services"))
-		if (text_is(service, "helper", "gateway") || text_is(service, "helper", "pasta"))
-			return true;
-	return settings(c, "host_ports");
+	return plan_service(c->plan, "gateway") || plan_service(c->plan, "pasta") ||
+	       settings(c, "host_ports");
 }
 
 /* These try again and again, npm for more than a minute, where no attempt can succeed. */

@@ -13,6 +13,7 @@
 
 #include "compiler/runs/choose.h"
 #include "compiler/runs/join.h"
+#include "executor/lib/plan/services.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/runs/channel.h"
 #include "executor/lib/runs/list.h"
@@ -88,15 +89,13 @@ static void call_run(struct session *s)
 static struct helper start_helper(const struct session *s, const char *name)
 {
 	struct helper helper = { 0, -1 };
-	json_t *entry;
+	json_t *entry = plan_service(member(s->greeting, "plan"), name);
 
-	FOR_EACH (entry, member(member(s->greeting, "plan"), "services")) {
-		if (helper.pid || !text_is(entry, "helper", name))
-			continue;
-		helper.pid = spawn_helper(name, s->join->command, &helper.control);
-		json_object_set(s->greeting, "service", entry);
-		send_json(helper.control, s->greeting);
-	}
+	if (!entry)
+		return helper;
+	helper.pid = spawn_helper(name, s->join->command, &helper.control);
+	json_object_set(s->greeting, "service", entry);
+	send_json(helper.control, s->greeting);
 	return helper;
 }
 

@@ -8,6 +8,7 @@
 #include "compiler/runs/choose.h"
 #include "compiler/runs/widen.h"
 #include "executor/lib/net/hosts.h"
+#include "executor/lib/plan/services.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/runs/gateway.h"
 #include "executor/lib/runs/list.h"
@@ -21,12 +22,7 @@ struct widening {
 
 static json_t *config_of(const json_t *plan, const char *helper)
 {
-	json_t *service;
-
-	FOR_EACH (service, member(plan, "services"))
-		if (text_is(service, "helper", helper))
-			return member(service, "config");
-	return NULL;
+	return member(plan_service(plan, helper), "config");
 }
 
 /* A project that has no set-up yet gets one from its first grant. */

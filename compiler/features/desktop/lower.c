@@ -1,5 +1,6 @@
 /* desktop: a socket for each display, which the helper `display` joins to the session's own. */
 #include "compiler/features/desktop/desktop.h"
+#include "executor/lib/plan/services.h"
 #include "executor/lib/util/json.h"
 
 #define RUNTIME_DIRECTORY "/snug/run"
@@ -44,18 +45,12 @@ static void add_display(struct compiler *c, const struct display *display,
 static void lower_clipboard(struct compiler *c)
 {
 	const struct setting *asked = setting_with(c, "desktop", "clipboard");
-	json_t *service;
-	size_t i;
+	json_t *terminal = plan_service(c->plan, "terminal");
 
-	if (!asked)
+	if (!asked || !terminal)
 		return;
-	json_array_foreach (json_object_get(c->plan, "services"), i, service) {
-		if (!text_is(service, "helper", "terminal"))
-			continue;
-		json_object_set_new(service, "config", json_pack("{sb}", "clipboard", true));
-		json_object_set(service, "from",
-				from_union(json_object_get(service, "from"), asked->from));
-	}
+	json_object_set_new(terminal, "config", json_pack("{sb}", "clipboard", true));
+	json_object_set(terminal, "from", from_union(member(terminal, "from"), asked->from));
 }
 
 void lower_desktop(struct compiler *c)

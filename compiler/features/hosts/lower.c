@@ -4,6 +4,7 @@
 #include "compiler/features/hosts/hosts.h"
 #include "compiler/features/secrets/secrets.h"
 #include "compiler/features/trust/trust.h"
+#include "executor/lib/plan/services.h"
 
 struct host host_of(const json_t *text)
 {
@@ -151,15 +152,11 @@ static void lower_beside_network(struct compiler *c, json_t *config, const struc
 /* With @net, pasta's helper writes the file, which keeps the host's search domains. */
 static void name_resolver(struct compiler *c, json_t *from)
 {
-	json_t *service;
-	size_t i;
+	json_t *pasta = plan_service(c->plan, "pasta");
 
-	json_array_foreach (json_object_get(c->plan, "services"), i, service) {
-		if (strcmp(json_string_value(json_object_get(service, "helper")), "pasta") != 0 ||
-		    !settings(c, "dns"))
-			continue;
+	if (pasta && settings(c, "dns")) {
 		json_object_update_recursive(
-			service, json_pack("{s{ss}}", "config", "nameserver", GATEWAY_ADDRESS));
+			pasta, json_pack("{s{ss}}", "config", "nameserver", GATEWAY_ADDRESS));
 		return;
 	}
 	grant_add(c, &(struct grant){ .kind = "file",

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "executor/helpers/agent/agent.h"
+#include "executor/lib/plan/services.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/settings/rules.h"
 #include "executor/lib/util/json.h"
@@ -49,12 +50,7 @@ bool supplies_variable(const struct setup *setup, const char *name)
 
 static const json_t *gateway_config(const struct setup *setup)
 {
-	json_t *service;
-
-	FOR_EACH (service, member(setup->service->plan, "services"))
-		if (text_is(service, "helper", "gateway"))
-			return member(service, "config");
-	return NULL;
+	return member(plan_service(setup->service->plan, "gateway"), "config");
 }
 
 json_t *plan_secrets(const struct setup *setup)

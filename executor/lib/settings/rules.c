@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "executor/lib/plan/services.h"
 #include "executor/lib/util/buffer.h"
 #include "executor/lib/util/entries.h"
 #include "executor/lib/util/json.h"
@@ -65,12 +66,7 @@ void settings_note(struct service *service, const char *tool, const char *key,
 
 bool plan_has_network(const json_t *plan)
 {
-	json_t *service;
-
-	FOR_EACH (service, member(plan, "services"))
-		if (text_is(service, "helper", "gateway"))
-			return true;
-	return !text_is(member(plan, "network"), "mode", "none");
+	return plan_service(plan, "gateway") || !text_is(member(plan, "network"), "mode", "none");
 }
 
 void settings_announce(struct grant_site site, const char *tool, json_t *keys)
