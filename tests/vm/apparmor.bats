@@ -2,6 +2,7 @@
 # The profile for Ubuntu, enforced by a Debian kernel. Debian does not restrict user namespaces, so
 # this shows what the profile takes away and that snug works under it, but not that Ubuntu starts.
 load ../e2e/lib/common
+load ../e2e/lib/runs
 load guest
 
 load_profile() {
@@ -49,4 +50,36 @@ load_profile() {
 	refute_denials
 	run snugc doctor
 	assert_contains 'ok       subordinate-ids' 'missing  nesting'
+}
+
+@test "under the profile, a ceiling admits and refuses, with no denial" {
+	load_profile
+	snugc --portable -p @target-review -o ~/ceiling.json
+	undo 'rm -r /etc/snug'
+	sudo install -D -m 644 ~/ceiling.json /etc/snug/ceiling.json
+	git init -q .
+	snug -p @target-review . -- git -c user.name=a -c user.email=a@b.test commit -qm staged --allow-empty
+	snugc changes apply
+	assert_equal "$(git log --format=%s)" staged
+	run snug -p @target-review,@net-host . -- true
+	assert_status 125
+	assert_contains /etc/snug/ceiling.json
+	refute_denials
+}
+
+@test "under the profile, a run can be joined, widened and stopped, with no denial" {
+	load_profile
+	snugc grant host a.test @keep-caches
+	hold web
+	echo input >~/input
+	assert_equal "$(snugc exec -- cat <~/input)" input
+	script -qec 'snugc exec -- tty' /dev/null
+	run snugc grant host b.test
+	assert_contains 'has b.test now'
+	snugc exec -- touch ~/lost
+	snugc stop
+	grep -q 'now gone: ~/lost' ~/web.log
+	snugc inspect
+	snugc gc
+	refute_denials
 }
