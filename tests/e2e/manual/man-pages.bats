@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The man pages and the completions, held against the programs.
 load ../lib/common
+load ../lib/runs
 
 COMPLETIONS=$ROOT/docs/completions
 
@@ -111,4 +112,20 @@ zsh_completes() {
 	assert_equal "$(sed -En "s/^\t\t'([a-z]+):.*/\1/p" "$COMPLETIONS/snug.zsh")" "$(verbs)"
 	assert_equal "$(zsh_completes 'snugc diff --mark')" 'snugc diff --markdown'
 	assert_equal "$(zsh_completes 'snug -p @sys,wo')" 'snug -p @sys,work'
+}
+
+@test "zsh completes runs, grants, shims and the options of each verb" {
+	local line
+
+	need zsh
+	cp "$COMPLETIONS/snug.zsh" "$TEST_DIR/_snug"
+	touch secrets.txt
+	snugc shim make
+	hold webapp
+	for line in 'snugc exec webapp' 'snug stop webapp' 'snugc inspect webapp' 'snugc exec --timeout' \
+		'snugc grant publish' 'snugc grant @keep-caches' 'snugc grant hide secrets.txt' \
+		'snugc shim --remove make' 'snugc gc --drop-caches' 'snugc changes discard' 'snugc init -p @python' \
+		'snugc check --within' 'snugc key trust --until' 'snugc guard --accept' 'snugc fix apparmor'; do
+		assert_equal "$(zsh_completes "${line%??}")" "$line"
+	done
 }
