@@ -141,6 +141,7 @@ int verb_init(int argc, char **argv)
 	setup_open(&draft, line.operands[0], true);
 	setup_read(&draft, accepts);
 	setup_tell_if_shadowing(&draft);
+	tell_if_moved(&draft.c);
 	if (draft.saved)
 		puts("This adds to the set-up that is there. `snugc grant --remove` takes from it.\n");
 	if (select.profiles || select.files || select.no_defaults)

@@ -121,16 +121,82 @@ static void refuse_lapsed(struct compiler *c, const struct project_setup *projec
 		     "repository, or `snugc init` in the worktree for a set-up of its own");
 }
 
+static struct project_setup left_behind(struct compiler *c, const char *top)
+{
+	return set_up_at(c, set_up_before_move(c, top), top);
+}
+
+/* The nearest directory on the way up to the set-up `found` that has left another one behind. */
+static struct project_setup find_moved(struct compiler *c, const char *directory,
+				       const struct project_setup *found)
+{
+	size_t length = strlen(directory);
+
+	for (size_t end = length; end > 1; end--)
+		if (end == length || directory[end] == '/') {
+			const char *top = arena_copy(&c->arena, directory, end);
+			const char *owner = found->file ? NULL : worktree_owner(c, top);
+			struct project_setup left = left_behind(c, top);
+			bool is_top = found->file && strcmp(found->top, top) == 0;
+
+			if (!left.file && owner)
+				left = left_behind(c, owner);
+			/* A worktree that git has moved still has its repository's set-up. */
+			if (left.file && !(is_top && strcmp(left.file, found->file) == 0))
+				return left;
+			if (is_top && strcmp(found->directory, top) == 0)
+				break;
+		}
+	return (struct project_setup){ 0 };
+}
+
+static bool has_git_file(const char *top)
+{
+	AUTO_FREE char *dot_git = format("%s/.git", top);
+	struct stat status;
+
+	return lstat(dot_git, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static void refuse_moved(struct compiler *c, const struct project_setup *left)
+{
+	const char *here = project_file(c, left->top);
+
+	diag_error(c, NOWHERE, "%s has been moved, and would run without the set-up of %s",
+		   left->top, left->directory);
+	if (has_git_file(left->top))
+		diag_hint(c, "if it is a linked worktree, run `git worktree repair` in it");
+	if (!may_exist(here))
+		diag_hint(c,
+			  "to take the set-up along, rename %s to %s, and correct its `directory`",
+			  left->file, here);
+	diag_hint(c, "to leave the set-up behind, run `snugc init` in %s", left->top);
+}
+
+void tell_if_moved(struct compiler *c)
+{
+	struct project_setup left = left_behind(c, c->project.top);
+
+	if (left.file)
+		warning("%s has been moved, and this leaves the set-up of %s behind; its lines are in %s",
+			left.top, left.directory, left.file);
+}
+
 const char *project_choose(struct compiler *c, const char *directory)
 {
 	const struct request *request = &c->request;
 	bool is_asked = project_is_asked_for(request);
-	struct project_setup project;
+	struct project_setup project, left;
 
 	if (c->project.file || (request->no_defaults && !is_asked))
 		return directory;
+	if (!may_exist(on_host(c, PROJECTS)))
+		return directory;
 	project = project_find(c, directory);
-	if (!project.file)
+	left = find_moved(c, directory, &project);
+	if (left.file)
+		refuse_moved(c, &left);
+	if (left.file || !project.file)
 		return directory;
 	if (request->directory && strcmp(project.top, directory) != 0 && !is_asked) {
 		diag_warning(c, NOWHERE, "%s is the target, so the set-up of %s is not used",

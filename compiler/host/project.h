@@ -16,6 +16,8 @@ bool is_in_project(void);
 bool project_is_asked_for(const struct request *request);
 /* Sets c->project as the request asks, for the directory that it names. Returns the target. */
 const char *project_choose(struct compiler *c, const char *directory);
+/* Warns if c->project.top was moved, and a set-up stays behind. */
+void tell_if_moved(struct compiler *c);
 /* Warns if the target is no repository, and has several directly in it. */
 void warn_of_repositories(struct compiler *c);
 
@@ -25,5 +27,10 @@ const char *worktree_owner(struct compiler *c, const char *top);
 void worktree_remember(struct compiler *c);
 /* The directory that was so recorded for `top`, or NULL. */
 const char *worktree_former_owner(struct compiler *c, const char *top);
+
+/* moved.c. Records that the directory at c->project.top has the set-up of c->project.directory. */
+void place_remember(struct compiler *c);
+/* If `top` was so recorded at another path, the directory whose set-up it had. Otherwise NULL. */
+const char *set_up_before_move(struct compiler *c, const char *top);
 
 #endif

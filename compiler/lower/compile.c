@@ -24,9 +24,11 @@ json_t *compile_with(struct compiler *c)
 	resolve(c);
 	if (!c->errors)
 		lower(c);
-	if (!c->errors && c->request.to_sign && c->project.file &&
-	    strcmp(c->project.top, c->project.directory) != 0)
-		worktree_remember(c);
+	if (!c->errors && c->request.to_sign && c->project.file) {
+		place_remember(c);
+		if (strcmp(c->project.top, c->project.directory) != 0)
+			worktree_remember(c);
+	}
 	return c->errors ? NULL : c->plan;
 }
 

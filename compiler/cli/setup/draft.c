@@ -124,6 +124,7 @@ void setup_save(struct setup_draft *draft)
 	if (!save_file(real ? real : project->file, project->text, 0600, SAVE_REPLACE))
 		die("cannot save %s: %m; make room there, or correct its directory's mode",
 		    project->file);
+	place_remember(&draft->c);
 	close_fd(&draft->lock);
 	fputs("Saved in ", stdout);
 	output_text(STYLE_PLAIN, project->file);

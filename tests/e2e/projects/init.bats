@@ -266,3 +266,69 @@ repository() {
 	snugc changes apply
 	assert_equal "$(git log -1 --format=%s linked; git status --porcelain; cat file)" $'second\nwork'
 }
+
+@test "a project that was moved does not run until its set-up is taken along" {
+	local old new
+
+	mkdir sub && echo token >.env
+	assert_equal "$(snug -- cat .env)" token
+	snugc grant hide .env
+	cd && mv src code && ln -s code src
+	cd code/project/sub
+	run snug -- cat ../.env
+	assert_status 65
+	assert_contains "$HOME/code/project has been moved" "the set-up of $PROJECT"
+	read -r old new < <(sed -n 's/.*rename \(.*\) to \(.*toml\).*/\1 \2/p' <<<"$output")
+	refute snugc grant @net
+
+	mv "$old" "$new"
+	sed -i s,/src/,/code/, "$new"
+	run snug -- cat ../.env
+	assert_success
+	assert_output ''
+}
+
+@test "a project that was moved gains no grant, and init lets it start again" {
+	mkdir ~/data ../wide && echo secret >~/data/file
+	snugc grant -C ../wide ro ~/data
+	snugc grant hide .env
+	# As with a set-up that was written by hand, only a run tells snug which directory has it.
+	rm -rf "$XDG_STATE_HOME/snug/set-ups"
+	snug -- true
+	cd .. && snug wide -- cat ~/data/file
+	mv wide narrow && mv project wide
+	refute snug wide -- true
+	refute snug narrow -- true
+	run snugc init -y -p @git narrow
+	assert_contains "leaves the set-up of $HOME/src/wide behind"
+	snug narrow -- test ! -e ~/data/file
+	mv wide project
+	snug project -- true
+}
+
+@test "a worktree that was moved, or whose repository was, does not run without the set-up" {
+	need git
+	repository
+	git worktree add -q ../linked
+	git worktree add -q ../unused
+	snugc grant hide .env
+	snug ../linked -- true
+	git worktree move ../linked ../second
+	snug ../second -- true
+	mv ../second ../third
+	run snug ../third -- true
+	assert_contains 'has been moved' 'git worktree repair'
+	git -C ../third worktree repair
+	[[ $(profiles ../third) == *this_project ]]
+
+	cd .. && mv project moved && git -C moved worktree repair
+	run snug unused -- true
+	assert_contains "$HOME/src/moved has been moved"
+}
+
+@test "a second path to a project is no move" {
+	mkdir ../alias
+	snugc grant hide .env
+	unshare -cm --keep-caps sh -ec 'mount --bind . ../alias; snugc init -y -p @git ../alias
+		snug -- true; snug ../alias -- true'
+}
