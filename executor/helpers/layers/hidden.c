@@ -63,6 +63,12 @@ static bool hides_file_in(const json_t *plan, const struct overlay *overlay)
 	return false;
 }
 
+/* A plan has that service if its sandbox can get a second mount namespace. */
+bool mount_points_can_move(const struct service *service)
+{
+	return service_of(service->plan, "moved") != NULL;
+}
+
 bool hidden_file_can_move(const struct service *service, const json_t *mount)
 {
 	const json_t *variables = service->variables;
@@ -71,7 +77,6 @@ bool hidden_file_can_move(const struct service *service, const json_t *mount)
 		expand(variables, text(mount, member(mount, "source") ? "source" : "at"));
 	AUTO_FREE char *real = realpath(source, NULL);
 
-	/* A plan has that service if its sandbox can get a second mount namespace. */
-	return real && service_of(service->plan, "moved") &&
+	return real && mount_points_can_move(service) &&
 	       hides_file_in(service->plan, &(struct overlay){ variables, at, source, real });
 }

@@ -59,45 +59,6 @@ static int lock_layer(const char *path)
 	return layer;
 }
 
-/*
- * Removes the entry at `way`, which it cuts up, or else whatever blocks the way to it. With
- * `keeps_directory`, an entry that is a directory stays.
- */
-static bool clear_way(int parent, char *way, bool keeps_directory)
-{
-	const char *name = strsep(&way, "/");
-	AUTO_CLOSE int directory = -1;
-	struct version version;
-
-	if (!version_read(parent, name, &version))
-		return false;
-	if (!S_ISDIR(version.mode) || (!way && !keeps_directory))
-		return tree_remove(parent, name);
-	if (fchmodat(parent, name, (version.mode & 0777) | S_IRWXU, AT_SYMLINK_NOFOLLOW) < 0)
-		return false;
-	if (!way)
-		return true;
-	directory = openat(parent, name, DIRECTORY_FLAGS);
-	return directory >= 0 && clear_way(directory, way, keeps_directory);
-}
-
-/* A link that a sandbox left where the plan hides a file would stop every later launch. */
-static bool clear_mount_points(const struct service *service, int layer, const char *at)
-{
-	json_t *mount;
-
-	FOR_EACH (mount, member(service->plan, "mounts")) {
-		AUTO_FREE char *point = expand(service->variables, text(mount, "at"));
-		const char *rest = path_is_plain(point) ? path_within(point, at) : NULL;
-		AUTO_FREE char *way = rest && *rest ? format("upper%s", rest) : NULL;
-		bool is_shown = text_is(mount, "kind", "pin") || text_is(mount, "kind", "protect");
-
-		if (way && !clear_way(layer, way, is_shown))
-			return false;
-	}
-	return true;
-}
-
 /* What an earlier project at the target's path has left must not steer this one. */
 static bool is_inherited(int layer, const char *path, const char *target)
 {
@@ -112,6 +73,7 @@ static void take(struct service *service, const json_t *mount, struct news *news
 	const char *target = variable(service->variables, "target");
 	AUTO_FREE char *at = expand(service->variables, text(mount, "at"));
 	AUTO_FREE char *path = expand(service->variables, text(mount, "store"));
+	json_auto_t *restricted = NULL;
 	bool inherited;
 	int layer;
 
@@ -132,11 +94,20 @@ static void take(struct service *service, const json_t *mount, struct news *news
 	inherited = is_inherited(layer, path, target);
 	news->renewed |= inherited;
 	/* The kernel refuses a "work" that an overlay with the option volatile has used. */
-	if ((inherited && !tree_remove(layer, "upper")) || !tree_remove(layer, "work") ||
-	    !clear_mount_points(service, layer, at))
+	if ((!inherited || tree_remove(layer, "upper")) && tree_remove(layer, "work"))
+		restricted = clear_mount_points(service, mount, layer);
+	if (!restricted)
 		die("cannot prepare the cache in %s: %m; run `snugc gc --drop-caches .` in %s",
 		    path, target);
 	workspace_bind(path, target);
+	if (json_array_size(restricted) > 0 && mount_points_can_move(service)) {
+		warning("%s is not kept: with nesting or containers, the sandbox could move %s, which "
+			"an earlier run wrote; to start afresh, run `snugc gc --drop-caches .`",
+			at, json_string_value(json_array_get(restricted, 0)));
+		close(layer);
+		return;
+	}
+	pin_parents(service, at, restricted);
 	service_give_store(service, text(mount, "at"), path);
 }
 

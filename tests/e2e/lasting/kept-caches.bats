@@ -224,3 +224,38 @@ npm_install() {
 	snugc --portable -p @c,@keep-caches,quiet -o ../plan.json
 	snugx ../plan.json -- test -e ~/.cache/ccache/sub/hide
 }
+
+@test "what earlier runs wrote outlasts a run that hides, protects or covers it" {
+	local line
+
+	mkdir ~/other
+	kept 'mkdir -p own/deep; echo mine | tee changed added sub/added own/deep/file'
+	for line in 'hide = ["@/changed", "@/added", "@/sub", "@/own/deep"]' 'protect = ["@/changed", "@/added"]' \
+		'ro = ["~/other:@/sub"]' 'tmpfs = ["@/sub"]'; do
+		profile quiet "${line//@/\~/.cache/ccache}"
+		run kept 'grep -r mine . || true' -p quiet
+		assert_success
+		[[ $line != hide* ]] || assert_output ''
+		run kept 'cat changed added sub/added own/deep/file | xargs'
+		assert_output 'mine mine mine mine'
+	done
+}
+
+@test "what earlier runs wrote cannot be moved from under a hide" {
+	kept 'mkdir -p own/deep; echo mine >own/deep/file; mv own/deep own/up; mv own/up own/deep'
+	profile quiet 'hide = ["~/.cache/ccache/own/deep/file"]'
+	kept 'mv own/deep own/up || true; mv own top || true' -p quiet
+	run kept 'grep -r mine . || true' -p quiet
+	assert_output ''
+	run kept 'test ! -e own' -p quiet,@nesting,@target-scratch
+	assert_success
+	assert_contains 'ccache is not kept'
+	kept 'grep -q mine own/deep/file'
+}
+
+@test "a file that a run put in the place of a directory does not stop a mount there" {
+	mkdir ~/other && touch ~/other/granted
+	kept 'rm -r sub; touch sub'
+	profile more 'ro = ["~/other:~/.cache/ccache/sub"]'
+	kept 'test -e sub/granted' -p more
+}
