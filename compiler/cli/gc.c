@@ -62,6 +62,7 @@ static void take_as_gone(struct projects *projects, const char *named)
 	if (project_state(projects->items) == STATE_PRESENT)
 		die("%s is still there; to remove its kept caches, use --drop-caches", path);
 	projects->items->state = STATE_GONE;
+	projects->items->is_given_up = true;
 }
 
 /* Any of these projects may have put a program on PATH. */

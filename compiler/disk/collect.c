@@ -114,9 +114,34 @@ static const char *why_findings_stay(const struct project *project)
 	return NULL;
 }
 
+/* The engine wrote this directory. One that cannot be read may hold volumes. */
+static bool may_have_volumes(const char *store)
+{
+	AUTO_FREE char *path = format("%s/engine/volumes", store);
+	AUTO_CLOSE int fd = open(path, DIRECTORY_FLAGS);
+	bool is_absent = fd < 0 && errno == ENOENT;
+	json_auto_t *entries = directory_entries(fd);
+
+	return entries ? json_object_size(entries) > 0 : !is_absent;
+}
+
+/* A project that was moved looks like one that was deleted, and these cannot be made again. */
+static const char *why_data_stays(const struct project *project, enum part_kind kind)
+{
+	if (project->is_given_up)
+		return NULL;
+	if (kind == PART_CONTAINERS ? may_have_volumes(project->store) : project->set_up != NULL)
+		return "the project may only have been moved; if not, use --gone";
+	return NULL;
+}
+
 static const char *why_it_stays(const struct project *project, enum part_kind kind)
 {
 	switch (kind) {
+	case PART_CACHES:
+	case PART_HISTORY:
+	case PART_CONTAINERS:
+		return why_data_stays(project, kind);
 	case PART_CHANGES:
 		return why_changes_stay(project);
 	case PART_FINDINGS:

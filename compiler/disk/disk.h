@@ -41,6 +41,7 @@ struct project {
 	const char *set_up;   /* the file, or NULL */
 	const char *worktree; /* the link that says whose worktree it was, or NULL */
 	enum state state;
+	bool is_given_up; /* the user has said that it is gone for good */
 	struct part parts[PART_COUNT];
 };
 

@@ -9,19 +9,35 @@
 #include "executor/lib/store/owner.h"
 #include "executor/lib/util/entries.h"
 
-/* Whether the nearest part of the path that is left lies on the disk that the project was on. */
-static bool disk_is_there(const struct project *project)
+/* The real path of the nearest part that is left. NULL at a link that leads nowhere. */
+static char *nearest_left(const char *target)
 {
-	AUTO_FREE char *left = format("%s", project->target);
-	AUTO_FREE char *real = NULL, *disk = NULL;
+	AUTO_FREE char *left = format("%s", target);
 	struct stat status;
 
 	while (*left && lstat(left, &status) < 0)
 		*strrchr(left, '/') = '\0';
-	/* A link that leads nowhere may lead to a disk, too. */
-	real = realpath(*left ? left : "/", NULL);
-	disk = real ? disk_of(real) : NULL;
-	return disk && strcmp(disk, project->disk) == 0;
+	return realpath(*left ? left : "/", NULL);
+}
+
+/* Without its key, an encrypted directory has no plain name in it, and takes no new file. */
+static bool is_locked(const char *directory)
+{
+	AUTO_CLOSE int nameless = -1;
+	struct statx status;
+
+	if (statx(AT_FDCWD, directory, 0, 0, &status) < 0 ||
+	    !(status.stx_attributes & STATX_ATTR_ENCRYPTED))
+		return false;
+	nameless = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600);
+	return nameless < 0;
+}
+
+static bool is_on_disk(const char *path, const char *disk)
+{
+	AUTO_FREE char *found = disk_of(path);
+
+	return found && strcmp(found, disk) == 0;
 }
 
 /*
@@ -42,15 +58,24 @@ static bool has_neighbours(const char *target)
 
 enum state project_state(const struct project *project)
 {
+	AUTO_FREE char *left = NULL;
 	struct stat status;
+	bool exists;
 
 	if (!project->target)
 		return STATE_UNKNOWN;
-	if (stat(project->target, &status) == 0)
-		return S_ISDIR(status.st_mode) ? STATE_PRESENT : STATE_GONE;
-	if (errno != ENOENT && errno != ENOTDIR)
+	exists = stat(project->target, &status) == 0;
+	if (exists && S_ISDIR(status.st_mode))
+		return STATE_PRESENT;
+	if (!exists && errno != ENOENT && errno != ENOTDIR)
 		return STATE_UNREADABLE;
-	if (project->disk ? disk_is_there(project) : has_neighbours(project->target))
-		return STATE_GONE;
-	return STATE_ABSENT;
+	left = nearest_left(project->target);
+	/* A link that leads nowhere may lead to a disk, too. */
+	if (!left)
+		return STATE_ABSENT;
+	if (!exists && is_locked(left))
+		return STATE_UNREADABLE;
+	if (project->disk)
+		return is_on_disk(left, project->disk) ? STATE_GONE : STATE_ABSENT;
+	return exists || has_neighbours(project->target) ? STATE_GONE : STATE_ABSENT;
 }

@@ -235,10 +235,14 @@ teardown() { engine_teardown; }
 	assert_equal "$(<keep/a)" kept
 }
 
-@test "gc removes the containers' files of a project that is gone, whoever owns them" {
+@test "gc removes a project's volumes only when it is named as gone, whoever owns them" {
 	with_box 'docker run --rm -v data:/data box cat /owned/file'
 	cd && mv "$PROJECT" moved
 	run snugc gc
+	assert_success
+	assert_contains 'container images and volumes: kept' --gone
+	ls "$XDG_DATA_HOME"/snug/targets/*/engine/volumes/data
+	run snugc gc --gone "$PROJECT"
 	assert_success
 	assert_contains 'container images and volumes: removed'
 	assert_equal "$(ls "$XDG_DATA_HOME/snug/targets")" ''
@@ -401,4 +405,11 @@ teardown() { engine_teardown; }
 	run snug -- bash -ec "$script"
 	assert_success
 	refute_contains token-1 token-2
+}
+
+@test "gc removes the images of a project that is gone, if it has no volume" {
+	with_box 'docker run --rm box cat /owned/file'
+	cd && mv "$PROJECT" moved
+	run snugc gc
+	assert_contains 'container images and volumes: removed'
 }

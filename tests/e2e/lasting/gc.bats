@@ -149,6 +149,7 @@ remove_project() {
 	run snugc gc
 	assert_success
 	assert_contains 'a.toml: kept' b.toml "cannot tell which project $folder/broken.toml"
+	snugc gc --gone "$PROJECT"
 	assert_equal "$(ls "$STORES"; cd "$folder" && echo *)" 'a.toml b.toml broken.toml'
 }
 
@@ -240,4 +241,39 @@ remove_project() {
 	assert_equal "$(find "$notes" -type l | wc -l)" 1
 	run snug ../stays -- true
 	assert_contains 'no longer a linked worktree'
+}
+
+@test "a project with a set-up that is moved away and back has lost only its kept caches" {
+	snugc init -y -p all
+	fill "$PROJECT"
+	cd && mv "$PROJECT" moved
+	run snugc gc
+	assert_success
+	assert_contains 'kept caches: removed' 'shell history: kept' '--gone'
+	mv moved "$PROJECT"
+	snug "$PROJECT" -- cat ~/own/file /snug/history/bash
+}
+
+@test "a file in the place of a project on a disk that is not mounted does not make it gone" {
+	mkdir ~/disk && touch ~/disk/app
+	unshare -cm --keep-caps sh -ec 'mount -t tmpfs none ~/disk; mkdir ~/disk/app; snug -p all ~/disk/app -- true'
+	assert_equal "$(ask ~/disk/app .state)" absent
+	fill "$PROJECT"
+	remove_project && touch "$PROJECT"
+	assert_equal "$(ask "$PROJECT" .state)" gone
+}
+
+# strace has statx say that ~/src is encrypted. With any argument, no file can be made there.
+state_if_encrypted() {
+	ASAN_OPTIONS=detect_leaks=0 strace -o /dev/null -P ~/src \
+		-e inject=statx:poke_exit=@arg5=ff070000001000000008000000000000 \
+		${1:+-e inject=openat:error=ENOKEY} snugc gc --dry-run --json | jq -r '.projects[0].state'
+}
+
+@test "a project in an encrypted directory that is locked is not gone" {
+	need strace
+	fill "$PROJECT"
+	cd && mv "$PROJECT" src/scrambled-name
+	assert_equal "$(state_if_encrypted)" gone
+	assert_equal "$(state_if_encrypted locked)" unreadable
 }
