@@ -124,8 +124,10 @@ int verb_ask(int argc, char **argv)
 	while (next_option(&line, "", NULL) != -1)
 		continue;
 	expect_operands(&line, 0, 1);
-	variables = variables_for_target(line.operands[0]);
+	variables = variables_for_runs(line.operands[0], "gateway");
 	site = (struct grant_site){ variables, .is_elsewhere = line.operand_count > 0 };
+	/* Without -C, `snugc grant` would change the enclosing project. */
+	site.is_elsewhere = site.is_elsewhere || !json_equal(variables, variables_for_target(NULL));
 	catch_signals();
 	questions_open(&questions, variables, signals);
 	warning("answering for the sandboxes on %s that have ask_hosts; Ctrl-C ends this",

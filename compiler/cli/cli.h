@@ -71,6 +71,11 @@ void bind_enclosing_project(json_t *variables);
  */
 json_t *variables_for_here(bool (*has_own)(const char *store, const void *context),
 			   const void *context, const char *command);
+/*
+ * As variables_for_target. But for NULL, if a sandbox with `helper` runs on a directory on the way
+ * up to the project, the nearest such directory is the target.
+ */
+json_t *variables_for_runs(const char *directory, const char *helper);
 
 /* Writes stdout out, and exits. Nothing is freed first. */
 _Noreturn void finish(int status);

@@ -4,6 +4,7 @@
 #include "compiler/cli/cli.h"
 #include "compiler/report/output.h"
 #include "compiler/runs/inspect/inspect.h"
+#include "executor/lib/plan/variables.h"
 #include "executor/lib/runs/list.h"
 #include "executor/lib/runs/read.h"
 
@@ -107,7 +108,8 @@ int verb_inspect(int argc, char **argv)
 		usage_error("the name of the run is empty; leave it out for this project's latest");
 	failure_status = EXIT_NO;
 	variables = variables_for_target(NULL);
-	reading.id = record_find(variables, line.operands[0]);
+	reading.id = record_find(variables, variable(variables_for_target("."), "target"),
+				 line.operands[0]);
 	reading.record = record_of_run(variables, reading.id);
 	if (reading.record < 0)
 		die("cannot read the record of %s: %m; check its mode, in the state directory that "

@@ -10,6 +10,8 @@
 #include "executor/lib/host/links.h"
 #include "executor/lib/plan/dates.h"
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/runs/list.h"
+#include "executor/lib/util/json.h"
 
 #define MOST_OPTIONS 24
 
@@ -188,6 +190,20 @@ json_t *variables_for_here(bool (*has_own)(const char *store, const void *contex
 			    directory, top, command);
 	}
 	return project;
+}
+
+json_t *variables_for_runs(const char *directory, const char *helper)
+{
+	json_t *variables = variables_for_target(directory), *run;
+	json_auto_t *here = variables_for_target(directory ? directory : ".");
+	json_auto_t *runs = runs_list(variables, false);
+
+	FOR_EACH (run, runs)
+		if (has_helper(run, helper) &&
+		    path_within(variable(here, "target"), text(run, "target")) &&
+		    path_within(text(run, "target"), variable(variables, "target")))
+			bind_target(variables, text(run, "target"));
+	return variables;
 }
 
 void finish(int status)

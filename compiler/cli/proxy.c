@@ -77,7 +77,7 @@ int verb_proxy(int argc, char **argv)
 	while (next_option(&line, "", NULL) != -1)
 		continue;
 	expect_operands(&line, 0, 1);
-	variables = variables_for_target(line.operands[0]);
+	variables = variables_for_runs(line.operands[0], "doors");
 	target = variable(variables, "target");
 	if (sodium_init() < 0)
 		die("cannot start libsodium");

@@ -21,7 +21,7 @@ struct file {
 
 struct search {
 	const json_t *variables;
-	const char *word;
+	const char *here, *word;
 	json_t *runs;		    /* those read so far */
 	json_t *best;		    /* the latest of them that is exactly what is asked for */
 	const struct file *damaged; /* the first whose launch could not be read */
@@ -72,7 +72,8 @@ static void consider(struct search *search, const struct file *file)
 		return;
 	json_object_set_new(run, "id", json_string(file->id));
 	json_array_append(search->runs, run);
-	if (text_is(run, "target", variable(search->variables, "target")) &&
+	if (path_within(search->here, text(run, "target")) &&
+	    path_within(text(run, "target"), variable(search->variables, "target")) &&
 	    (!search->word || text_is(run, "name", search->word)) &&
 	    is_later_run(run, search->best))
 		search->best = run;
@@ -109,12 +110,12 @@ static char *by_start_of_id(const struct file *files, const char *word)
 	return format("%s", found);
 }
 
-char *record_find(const json_t *variables, const char *word)
+char *record_find(const json_t *variables, const char *here, const char *word)
 {
 	AUTO_FREE char *path = expand(variables, RUN_RECORDS);
 	AUTO_CLOSE int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	json_auto_t *names = directory_entries(directory), *runs = json_array();
-	struct search search = { variables, word, .runs = runs };
+	struct search search = { variables, here, word, .runs = runs };
 	AUTO_FREE struct file *files = NULL;
 
 	if (word && is_run_id(word) && member(names, word))

@@ -5,8 +5,11 @@
 #include "executor/lib/util/json.h"
 #include "grammar/arena.h"
 
-/* find.c. The id of the run that `word` names, or for NULL of this project's latest. Or it dies. */
-char *record_find(const json_t *variables, const char *word);
+/*
+ * find.c. The id of the run that `word` names, or for NULL of this project's latest. Or it dies.
+ * A run on the directory `here`, or on one between it and the project, counts as the project's.
+ */
+char *record_find(const json_t *variables, const char *here, const char *word);
 
 /* Sentences about events, which are not yet escaped. */
 struct telling {

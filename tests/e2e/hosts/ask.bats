@@ -156,3 +156,16 @@ questions() {
 	logged internet "GET /y"
 	not_logged internet "GET /n"
 }
+
+@test "in a subdirectory of a project, it answers for a run on that subdirectory, if there is one" {
+	profile list 'ask_hosts = true'
+	snugc grant list
+	mkdir sub && cd sub
+	background snugc ask </dev/null &>"$TEST_DIR/first"
+	wait_until grep -qs answering "$TEST_DIR/first"
+	grep -F "on $PROJECT that" "$TEST_DIR/first"
+	start_run inner -p list .
+	background snugc ask </dev/null &>"$TEST_DIR/second"
+	wait_until test -s "$TEST_DIR/second"
+	grep -F "on $PROJECT/sub that" "$TEST_DIR/second"
+}

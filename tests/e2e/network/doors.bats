@@ -149,3 +149,13 @@ status_of() {
 		assert_contains bad.toml:2
 	done
 }
+
+@test "in a subdirectory of a project, the doors of a run on that subdirectory are opened" {
+	snugc grant hide .env
+	mkdir sub && cd sub
+	start_server
+	background world host snugc proxy >links
+	wait_until has_links 2
+	run get -L "$(link_to web)"
+	assert_contains "<title>web</title>"
+}

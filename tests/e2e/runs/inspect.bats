@@ -269,3 +269,15 @@ use_fixture() {
 	assert_equal "$(jq -c '[length, last.status]' listed)" '[302,0]'
 	(($(awk '{ sum += $NF } END { print sum }' calls) < $(wc -c <flood) / 2))
 }
+
+@test "in a subdirectory of a project, the latest run may be one on that subdirectory" {
+	mkdir -p sub/deep other
+	snugc grant hide .env
+	snug -- true project
+	snug sub -- true sub
+	snug other -- true other
+	assert_equal "$(told '.command[1]') $(cd sub/deep && told '.command[1]')" 'project sub'
+	cd sub
+	snug -- true again
+	assert_equal "$(told '.command[1]')" again
+}
