@@ -3,6 +3,8 @@
  * sandbox's to write, as is `commondir`, so neither is believed: the common directory is taken from
  * the path's own shape, and a file out of the target's reach must point back.
  */
+#include <fcntl.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -11,6 +13,9 @@
 #include "compiler/host/links.h"
 #include "compiler/lower/tools.h"
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/store/gitdir.h"
+#include "executor/lib/util/entries.h"
+#include "executor/lib/util/json.h"
 
 #define MAX_CONFIG ((size_t)1 << 20)
 
@@ -124,6 +129,101 @@ static const char *common_directory(struct compiler *c, const char *own)
 	return NULL;
 }
 
+static bool is_gits_name(const char *name)
+{
+	static const char *const others[] = {
+		"config",  "config.worktree", "description", "hooks",	 "info",
+		"modules", "rebase-*",	      "sequencer",   "worktrees"
+	};
+
+	FOR_ITEMS (other, others, ARRAY_LEN(others))
+		if (fnmatch(*other, name, 0) == 0)
+			return true;
+	return is_git_data(name) || is_git_progress(name);
+}
+
+static json_t *entries_of(const char *directory)
+{
+	AUTO_CLOSE int fd = open(directory, DIRECTORY_FLAGS);
+
+	return fd < 0 ? NULL : directory_entries(fd);
+}
+
+/* A new set: the target, and the worktrees that keep_other_worktrees will hide. */
+static json_t *separate_worktrees(struct compiler *c, const char *common)
+{
+	const char *target = variable(c->variables, "target"), *name;
+	const char *list = arena_format(&c->arena, "%s/worktrees", common);
+	json_auto_t *entries = entries_of(list);
+	json_t *trees = json_object(), *type;
+
+	set_add(trees, target);
+	json_object_foreach (entries, name, type) {
+		const char *entry = real_path(c, arena_format(&c->arena, "%s/%s", list, name));
+		bool listed = entry && strcmp(parent_path(c, entry), list) == 0;
+		const char *tree = listed ? worktree_of(c, entry) : NULL;
+
+		if (tree && !path_within(target, tree))
+			set_add(trees, tree);
+	}
+	return trees;
+}
+
+static bool leads_to_one_of(json_t *trees, const char *path)
+{
+	const char *tree;
+	json_t *unused;
+
+	json_object_foreach (trees, tree, unused)
+		if (path_within(tree, path))
+			return true;
+	return false;
+}
+
+/* The first path in `directory` that is neither git's own nor one of `trees`, or NULL. */
+static const char *first_stranger(struct compiler *c, const char *directory, json_t *trees,
+				  bool is_top)
+{
+	json_auto_t *entries = entries_of(directory);
+	AUTO_FREE const char **names = entries ? sorted_keys(entries) : NULL;
+	const char *stranger = entries ? NULL : directory;
+
+	for (const char **name = names; !stranger && *name; name++) {
+		const char *path = arena_format(&c->arena, "%s/%s", directory, *name);
+
+		if (!(is_top && is_gits_name(*name)) && !member(trees, path))
+			stranger = leads_to_one_of(trees, path)
+					   ? first_stranger(c, path, trees, false)
+					   : path;
+	}
+	return stranger;
+}
+
+/*
+ * An earlier run can give any directory that it could write the files of a git directory. So one
+ * that is not named as such is granted only if it holds nothing else.
+ */
+static bool is_only_gits(struct compiler *c, const char *common)
+{
+	json_auto_t *trees = NULL;
+	const char *stranger;
+
+	if (fnmatch("*.git", common, 0) == 0 || strstr(common, "/.git/modules/"))
+		return true;
+	trees = separate_worktrees(c, common);
+	stranger = first_stranger(c, common, trees, true);
+	if (!stranger)
+		return true;
+	diag_warning(c, NOWHERE,
+		     "the git directory that %s/.git names is not granted: it also holds %s",
+		     variable(c->variables, "target"), stranger);
+	diag_hint(c,
+		  "a sandbox may have made %s look like one; if it is one, move that out of it, or "
+		  "grant it with `rw`",
+		  common);
+	return false;
+}
+
 /* What follows "gitdir: " in the target's `.git`, or NULL if that is no such file. */
 static const char *pointer_text(struct compiler *c)
 {
@@ -157,7 +257,7 @@ struct git_directory outside_git_directory(struct compiler *c)
 		return (struct git_directory){ 0 };
 	found.common = found.own ? common_directory(c, found.own) : NULL;
 	if (found.common)
-		return found;
+		return is_only_gits(c, found.common) ? found : (struct git_directory){ 0 };
 	diag_warning(c, NOWHERE,
 		     "%s/.git names %s, which is not granted: it is no worktree's or submodule's "
 		     "entry that points back here",

@@ -302,3 +302,39 @@ email_in() {
 	run snug -p @git . -- true
 	assert_output ''
 }
+
+@test "a run cannot dress a project up as a git directory, and so grant it to the next" {
+	local dress='mkdir -p "$1"/{objects,refs} && touch HEAD "$1/HEAD"'
+
+	mkdir -p packages/{app,other} modules/vpc
+	echo private | tee packages/other/notes >modules/vpc/notes
+	snug . -- bash -ec "$dress"'
+		for tree in packages packages/app modules; do
+			mkdir -p "worktrees/${tree#*/}" && echo "$PWD/$tree/.git" >"worktrees/${tree#*/}/gitdir"
+		done
+		echo "gitdir: $PWD/worktrees/app" >packages/app/.git' - .
+	run snug -p @git packages/app -- cat ../other/notes
+	assert_status 1
+	assert_contains "also holds $PROJECT/packages/other"
+
+	snug . -- bash -ec "$dress"'
+		git config -f modules/vpc/config core.worktree "$PWD/packages/app"
+		echo "gitdir: $PWD/modules/vpc" >packages/app/.git' - modules/vpc
+	run snug -p @git packages/app -- cat "$PROJECT/modules/vpc/notes"
+	assert_status 1
+	assert_contains "also holds $PROJECT/modules/vpc/notes"
+}
+
+@test "a bare repository of any name is granted while it holds only git's files and worktrees" {
+	repository "$MAIN"
+	git clone -q --bare "$MAIN" ~/bare
+	git -C ~/bare worktree add -q one
+	git -C ~/bare worktree add -q feature/two
+	git -C ~/bare fetch -q origin && git -C ~/bare gc -q
+	commit -p @git ~/bare/one
+	commit -p @git ~/bare/feature/two
+	touch ~/bare/notes
+	run commit -p @git ~/bare/one
+	assert_failure
+	assert_contains "also holds $HOME/bare/notes"
+}
