@@ -77,7 +77,7 @@ static void carry_entry(struct output *output, const json_t *entry, bool is_last
 {
 	const char *value = text(entry, "value");
 	AUTO_FREE char *key = without_login(text(entry, "key"));
-	AUTO_FREE char *safe_value = value ? without_login(value) : NULL;
+	AUTO_FREE char *safe_value = value ? value_without_login(key, value) : NULL;
 	enum treatment treatment = treatment_of(output->service->config, key, value);
 
 	settings_note(output->service, "git", key, treatment);

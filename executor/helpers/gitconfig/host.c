@@ -21,6 +21,8 @@ struct search {
 	const char *directory;
 	struct remote_reader remotes;
 	json_t *entries;
+	json_t *trusted; /* the set of files that were met before `doubted` */
+	char *doubted;	 /* the first file that a sandbox could write, and that includes another */
 };
 
 const char *after(const char *text, const char *prefix)
@@ -64,13 +66,20 @@ static char *without_links(const char *pattern)
 	return real ? format("%s%s", real, pattern + (slash - start)) : format("%s", pattern);
 }
 
-static bool directory_matches(const struct search *search, const char *origin, const char *glob,
-			      bool any_case)
+/* The pattern that the `glob` of a gitdir condition stands for. */
+static char *directory_pattern(const struct search *search, const char *origin, const char *glob)
 {
 	bool anchored = after(glob, "/") || after(glob, "~/") || after(glob, "./");
 	AUTO_FREE char *start = anchored ? absolute(search, origin, glob + (glob[0] == '.' ? 2 : 0))
 					 : format("**/%s", glob);
-	AUTO_FREE char *pattern = format("%s%s", start, *basename(start) ? "" : "**");
+
+	return format("%s%s", start, *basename(start) ? "" : "**");
+}
+
+static bool directory_matches(const struct search *search, const char *origin, const char *glob,
+			      bool any_case)
+{
+	AUTO_FREE char *pattern = directory_pattern(search, origin, glob);
 	AUTO_FREE char *real = without_links(pattern);
 
 	return glob_matches(pattern, search->directory, any_case) ||
@@ -94,6 +103,32 @@ static bool is_included(const struct search *search, const char *origin, const c
 	return glob && remote_reader_ask(&search->remotes, glob);
 }
 
+/* The sandbox has one config for all its repositories, and that is the target's. */
+static void announce_if_below(const struct search *search, const char *origin, const char *key,
+			      const char *path)
+{
+	const char *target = variable(search->service->variables, "target");
+	const char *glob = after(key, "includeif.gitdir:");
+	AUTO_FREE char *pattern = NULL, *start = NULL;
+	const char *rest;
+
+	if (!glob)
+		glob = after(key, "includeif.gitdir/i:");
+	if (!glob || setting_is_chosen(search->service->config, "omit", key))
+		return;
+	pattern = directory_pattern(search, origin, glob);
+	start = without_links(pattern);
+	start[strcspn(start, "*?[\\")] = '\0';
+	if (!strchr(start, '/'))
+		return;
+	*strrchr(start, '/') = '\0';
+	rest = path_within(start, target);
+	if (rest && *rest && !path_within(rest, "/.git"))
+		warning("git goes without %s, which your includeIf gives to repositories in %s; make "
+			"one of those the target, or put \"git:includeif.*\" in settings.omit",
+			path, start);
+}
+
 static void read_config(struct search *search, const char *file, int depth);
 
 static void include(struct search *search, const char *origin, const char *path, int depth)
@@ -109,15 +144,32 @@ static void include(struct search *search, const char *origin, const char *path,
 		warning("%s, a part of git's config, is not read: %s", file, host_file_error());
 }
 
+/*
+ * A sandbox's config can include a file that it wrote in a place that is on no list. git does not
+ * say where an include ends, so each file that is new from then on counts as that config.
+ */
+static const char *author_of(struct search *search, const char *origin, const char *key)
+{
+	if (!search->doubted && (after(key, "include.") || after(key, "includeif.")) &&
+	    path_passes_through(search->service->writable, origin))
+		search->doubted = format("%s", origin);
+	if (!search->doubted)
+		set_add(search->trusted, origin);
+	return member(search->trusted, origin) ? origin : search->doubted;
+}
+
 static void take_entry(struct search *search, const char *origin, const char *entry, int depth)
 {
 	AUTO_FREE char *key = format("%.*s", (int)strcspn(entry, "\n"), entry);
 	const char *value = after(entry + strlen(key), "\n");
 
-	append(search->entries, host_entry(key, value, origin));
-	if (value && after(key, "includeif.") &&
-	    is_included(search, origin, after(key, "includeif.")))
+	append(search->entries, host_entry(key, value, author_of(search, origin, key)));
+	if (!value || !after(key, "includeif."))
+		return;
+	if (is_included(search, origin, after(key, "includeif.")))
 		include(search, origin, value, depth);
+	else
+		announce_if_below(search, origin, key, value);
 }
 
 /* Reads `file`, or with NULL the system's and the user's. */
@@ -165,18 +217,49 @@ static void add_variable(struct search *search, const char *key, const char *nam
 		append(search->entries, host_entry(key, getenv(name), "/"));
 }
 
+/* The host's git gets no variable that names a path which a sandbox could write. */
+static void prepare_variables(const struct service *service)
+{
+	AUTO_FREE char *usual = expand(service->variables, "{home}/.config");
+	json_auto_t *withheld = host_variables_withheld();
+	json_t *each;
+
+	FOR_EACH (each, withheld) {
+		const char *name = json_string_value(each);
+		AUTO_FREE char *value = format("%s", getenv(name));
+		AUTO_FREE char *path = host_text_writable_path(value);
+		bool names_config =
+			strcmp(name, "GIT_CONFIG_GLOBAL") == 0 ||
+			strcmp(name, "GIT_CONFIG_SYSTEM") == 0 ||
+			(strcmp(name, "XDG_CONFIG_HOME") == 0 && strcmp(value, usual) != 0);
+
+		/* These hold settings, which git only lists, as it does those of a file. */
+		if (after(name, "GIT_CONFIG_VALUE_") || after(name, "GIT_CONFIG_KEY_") ||
+		    strcmp(name, "GIT_CONFIG_PARAMETERS") == 0)
+			host_variable_set(name, value);
+		else if (names_config && !setting_is_chosen(service->config, "omit", name))
+			warning("git goes without your %s, which names %s: %s; move that, or put "
+				"\"git:%s\" in settings.omit",
+				name, path, path_refusal(), name);
+	}
+	/* `git config` would list this file alone, and no other command of git's reads it. */
+	unsetenv("GIT_CONFIG");
+}
+
 json_t *host_settings(const struct service *service, const char *directory, const char *common)
 {
 	AUTO_FREE char *config = format("%s/config", common);
 	struct search search = { .service = service,
 				 .directory = directory,
 				 .remotes = remote_reader_start(config),
-				 .entries = json_array() };
+				 .entries = json_array(),
+				 .trusted = json_object() };
 
 	host_path_restrict(service->writable);
 	/* A hook that runs snug has the repository in this variable. /dev is never one. */
 	if (setenv("GIT_DIR", "/dev", 1) < 0)
 		die("out of memory");
+	prepare_variables(service);
 	add_default_file(&search, "core.excludesfile", "ignore");
 	add_default_file(&search, "core.attributesfile", "attributes");
 	add_variable(&search, "user.email", "EMAIL");
@@ -186,5 +269,7 @@ json_t *host_settings(const struct service *service, const char *directory, cons
 	add_variable(&search, "committer.name", "GIT_COMMITTER_NAME");
 	add_variable(&search, "committer.email", "GIT_COMMITTER_EMAIL");
 	remote_reader_stop(&search.remotes);
+	json_decref(search.trusted);
+	free(search.doubted);
 	return search.entries;
 }

@@ -8,6 +8,7 @@
 #include "executor/helpers/gitconfig/gitconfig.h"
 #include "executor/lib/host/grant_command.h"
 #include "executor/lib/host/hostfile.h"
+#include "executor/lib/host/pattern.h"
 #include "executor/lib/host/stores.h"
 #include "executor/lib/plan/entries.h"
 #include "executor/lib/plan/variables.h"
@@ -47,11 +48,11 @@ bool names_path(const char *key)
 	return find_key(key) != NULL;
 }
 
-/* Whether the mount that decides `path` shows the host's file of that name. */
-static bool plan_shows(const struct service *service, const char *path)
+/* The mount that decides what is at `path`. If none does, that is an empty directory's. */
+static struct mount_entry deciding_mount(const struct service *service, const char *path)
 {
+	struct mount_entry deciding = { .kind = KIND_TMPFS };
 	size_t deepest = 0;
-	bool shown = false;
 	json_t *entry;
 
 	FOR_EACH (entry, member(service->plan, "mounts")) {
@@ -66,9 +67,45 @@ static bool plan_shows(const struct service *service, const char *path)
 		    (size_t)(rest - path) < deepest)
 			continue;
 		deepest = (size_t)(rest - path);
-		shown = kind_shows_host(mount.kind) && !mount.source;
+		deciding = mount;
 	}
-	return shown;
+	return deciding;
+}
+
+/* Whether the sandbox has the host's file of that name. */
+static bool plan_shows(const struct service *service, const char *path)
+{
+	struct mount_entry mount = deciding_mount(service, path);
+
+	return kind_shows_host(mount.kind) && !mount.source;
+}
+
+static bool pattern_hides(const struct service *service, const json_t *entry, const char *path)
+{
+	AUTO_FREE char *pattern = text_is(entry, "kind", "hide") && text(entry, "at")
+					  ? pattern_expand(service->variables, text(entry, "at"))
+					  : NULL;
+
+	return pattern && pattern_covers(pattern, path);
+}
+
+static bool plan_hides(const struct service *service, const char *path)
+{
+	json_t *other, *entry;
+
+	FOR_EACH (other, member(service->plan, "services"))
+		if (text_is(other, "helper", "match"))
+			FOR_EACH (entry, member(member(other, "config"), "patterns"))
+				if (pattern_hides(service, entry, path))
+					return true;
+	return deciding_mount(service, path).kind == KIND_HIDE;
+}
+
+static bool is_hidden(const struct service *service, const char *path)
+{
+	AUTO_FREE char *real = realpath(path, NULL);
+
+	return plan_hides(service, path) || (real && plan_hides(service, real));
 }
 
 /* The path that a profile would have to grant for `path` to lead to the same file; or NULL. */
@@ -134,6 +171,13 @@ void carry_path(struct output *output, const json_t *entry)
 	/* A relative path is the repository's. */
 	AUTO_FREE char *missing = path[0] == '/' ? first_missing(output->service, path) : NULL;
 
+	if (missing && copy && is_hidden(output->service, path)) {
+		write_entry(&output->text, key, copy);
+		warning("git goes without %s, your %s: a profile hides it; to silence this, put "
+			"\"git:%s\" in settings.omit",
+			path, key, key);
+		return;
+	}
 	if (missing && copy)
 		refusal = copy_file(output->service, text(entry, "origin"), path, copy);
 	write_entry(&output->text, key, missing && copy && !refusal ? copy : value);

@@ -183,3 +183,77 @@ same_inside() {
 	run snug -p @git,net . -- true
 	assert_contains git:http.proxy
 }
+
+@test "a config that a sandbox wrote names no file to copy, even through one that it includes" {
+	mkdir ~/dotfiles
+	echo dummy >~/private
+	git config -f ~/first core.attributesFile '~/private'
+	git config --global include.path '~/first'
+	git config --global --add include.path '~/dotfiles/config'
+	git config --global commit.template '~/private'
+	# A file that waits for review lies in no path of the writable list.
+	snug -p @target-review ~/dotfiles -- git config -f more core.excludesFile '~/private'
+	snug ~/dotfiles -- git config -f config include.path "$(find "$XDG_DATA_HOME" -name more)"
+	run snug -p @git . -- cat /snug/git/ignore
+	refute_contains dummy
+	assert_contains "an earlier sandbox could write $HOME/dotfiles"
+	run --separate-stderr snug -p @git . -- cat /snug/git/{attributes,message}
+	assert_output $'dummy\ndummy'
+}
+
+@test "a hidden file is not copied" {
+	local name hidden
+
+	mkdir ~/notes && echo dummy >~/notes/message && ln -s notes/message ~/link
+	for name in notes/message link; do
+		git config --global commit.template "~/$name"
+		run snug -p @git . -- cat /snug/git/message
+		assert_output dummy
+		for hidden in notes notes/message 'notes/mess*'; do
+			profile quiet 'ro = ["~/notes"]' "hide = [\"~/$hidden\"]"
+			run snug -p @git,quiet . -- cat /snug/git/message
+			refute_contains dummy 'grant it'
+			[[ $hidden == *\* ]] || assert_contains 'a profile hides it'
+		done
+	done
+}
+
+@test "a variable that names a config in the project is announced, and one with a value is read" {
+	git config -f own user.email own@example.test
+	GIT_CONFIG_GLOBAL=$PROJECT/own run snug -p @git . -- git config user.email
+	assert_contains 'git goes without your GIT_CONFIG_GLOBAL' host@example.test
+	GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=core.hooksPath GIT_CONFIG_VALUE_0=$PROJECT/hooks \
+		GIT_CONFIG_PARAMETERS="'diff.orderFile'='$PROJECT/order'" \
+		run snug -p @git . -- sh -c 'git config core.hooksPath; git config diff.orderFile'
+	assert_output "$PROJECT/hooks"$'\n'"$PROJECT/order"
+	cp own ~/own
+	GIT_CONFIG=~/own run snug -p @git . -- git config user.email
+	assert_output host@example.test
+}
+
+@test "every URL in a setting loses its login, and nothing else" {
+	git config --global http.proxy me:dummy@proxy.test:3128
+	git config --global remote.a.proxy socks5://me:dummy@proxy.test
+	git config --global remote.a.url ftp://me:dummy@a.test/x
+	git config --global remote.b.url ssh://git@b.test/x
+	git config --global alias.both 'fetch --multiple https://a.test/x https://dummy@b.test/x'
+	git config --global alias.mine 'log --grep=https://a.test --author=me@b.test'
+	profile proxy 'settings.carry = ["git:*proxy"]'
+	run snug -p @git,proxy . -- git config --global --list
+	refute_contains dummy
+	assert_contains =proxy.test:3128 =socks5://proxy.test =ftp://a.test/x =ssh://git@b.test/x \
+		'https://a.test/x https://b.test/x' '--grep=https://a.test --author=me@b.test'
+}
+
+@test "an includeIf for repositories below the target is announced" {
+	git init -q work/app
+	git config -f ~/work.inc user.email work@example.test
+	git config --global 'includeIf.gitdir:~/src/project/work/.path' work.inc
+	run snug -p @git work/app -- git config user.email
+	assert_output work@example.test
+	run snug -p @git . -- git -C work/app config user.email
+	assert_contains "git goes without work.inc, which your includeIf gives to repositories in $PROJECT/work"
+	profile omit 'settings.omit = ["git:includeif.*"]'
+	run snug -p @git,omit . -- true
+	assert_output ''
+}
