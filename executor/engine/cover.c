@@ -8,6 +8,7 @@
 #include "executor/engine/cover.h"
 #include "executor/lib/host/engineplaces.h"
 #include "executor/lib/host/hostfile.h"
+#include "executor/lib/host/writable.h"
 #include "executor/lib/util/entries.h"
 
 /* The mounts are sorted, so the last one at or above a path shows it. */
@@ -46,6 +47,25 @@ static void add_mount(const struct run *run, json_t *paths, struct mount_entry e
 	AUTO_FREE char *real = follows_links ? follow_host_links(&run->links, at) : NULL;
 
 	add_path(&run->box, paths, real ? real : at);
+}
+
+/* A read-only grant may hold a path that a sandbox was given, and show it under another name. */
+static void add_listed_within(const struct run *run, json_t *paths, struct mount_entry entry,
+			      const json_t *listed)
+{
+	AUTO_FREE char *at = expand(run->variables, entry.at);
+	AUTO_FREE char *named = expand(run->variables, entry.source ? entry.source : entry.at);
+	AUTO_FREE char *source = realpath(named, NULL);
+	json_t *path;
+
+	FOR_EACH (path, listed) {
+		const char *rest = source ? path_within(json_string_value(path), source) : NULL;
+		AUTO_FREE char *shown =
+			rest ? format("%s%s", entry.source ? at : source, rest) : NULL;
+
+		if (shown && concerns_engine(shown))
+			add_path(&run->box, paths, shown);
+	}
 }
 
 /*
@@ -90,11 +110,17 @@ static void add_hosts_own(const struct box *box, json_t *paths, const json_t *wr
 
 json_t *sandboxs_paths(const struct run *run, json_t *writable)
 {
+	json_auto_t *listed = writable_list_read();
 	json_t *paths = json_array(), *entry;
 
-	FOR_EACH (entry, member(run->plan, "mounts"))
-		if (can_be_changed(run, mount_decode(entry), writable))
-			add_mount(run, paths, mount_decode(entry));
+	FOR_EACH (entry, member(run->plan, "mounts")) {
+		struct mount_entry mount = mount_decode(entry);
+
+		if (can_be_changed(run, mount, writable))
+			add_mount(run, paths, mount);
+		else if (mount.kind == KIND_RO)
+			add_listed_within(run, paths, mount, listed);
+	}
 	add_hosts_own(&run->box, paths, writable);
 	return paths;
 }

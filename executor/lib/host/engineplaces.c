@@ -17,8 +17,10 @@ const char *const engine_places[] = {
 	"/usr/libexec",
 	"/usr/local/bin",
 	"/usr/local/lib",
+	"/usr/local/lib/podman", /* for the links in it */
 	"/usr/local/lib64",
 	"/usr/local/libexec",
+	"/usr/local/libexec/podman",
 	"/usr/local/sbin",
 	"/usr/local/share/containers",
 	"/usr/sbin",

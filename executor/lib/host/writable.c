@@ -4,11 +4,15 @@
  * list costs nothing.
  */
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "executor/lib/host/writable.h"
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/util/entries.h"
+#include "executor/lib/util/json.h"
 
 static const char *list_directory(void)
 {
@@ -40,6 +44,25 @@ bool writable_list_has(const char *path)
 	if (errno != ENOENT && errno != ENOTDIR && errno != EACCES)
 		die("cannot read the writable list in %s: %m; repair that", list_directory());
 	return false;
+}
+
+json_t *writable_list_read(void)
+{
+	AUTO_CLOSE int fd = open(list_directory(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	json_auto_t *entries = fd < 0 ? NULL : directory_entries(fd);
+	json_t *paths = json_array(), *type;
+	const char *name;
+
+	if (!entries && errno != ENOENT && errno != ENOTDIR && errno != EACCES)
+		die("cannot read the writable list in %s: %m; repair that", list_directory());
+	json_object_foreach (entries, name, type) {
+		char path[PATH_MAX];
+		ssize_t length = readlinkat(fd, name, path, sizeof(path));
+
+		if (length > 0)
+			append(paths, json_stringn_nocheck(path, (size_t)length));
+	}
+	return paths;
 }
 
 void writable_list_add(const char *path)

@@ -11,6 +11,8 @@
 void writable_list_add(const char *path);
 /* Whether exactly this path is listed; its parents are the caller's to try. */
 bool writable_list_has(const char *path);
+/* A new array of every listed path. Unlike the rest, it takes longer as the list grows. */
+json_t *writable_list_read(void);
 /* The file whose removal takes the path off the list. The caller's to free. */
 char *writable_list_entry(const char *path);
 

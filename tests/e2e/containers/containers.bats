@@ -413,3 +413,35 @@ teardown() { engine_teardown; }
 	run snugc gc
 	assert_contains 'container images and volumes: removed'
 }
+
+@test "the engine runs nothing that a sandbox can write deep in a read-only grant" {
+	local plant='printf "#!/bin/sh\n: >$PROJECT/ran\n" >~/bin/podman'
+
+	mkdir ~/bin && install /dev/null ~/bin/podman
+	profile mine 'ro = ["~/bin:/usr/local/sbin"]'
+	profile one 'rw = ["~/bin/podman"]'
+	PROJECT=$PROJECT sh -c "$plant"
+	run snug -p mine "${ENGINE[@]}" . -- docker ps
+	rm ran
+
+	# In the same run, and then in a later one.
+	run snug -p mine,one "${ENGINE[@]}" . -- sh -c "PROJECT=\$PWD; $plant; docker ps"
+	[[ ! -e ran ]]
+	assert_contains 'engine does not see /usr/local/sbin/podman' 'CONTAINER ID'
+	run snug -p mine "${ENGINE[@]}" . -- docker ps
+	[[ ! -e ran ]]
+	assert_contains 'engine does not see /usr/local/sbin/podman' 'CONTAINER ID'
+}
+
+@test "the engine follows no link from podman's own directory into the project" {
+	mkdir -p ~/lib/podman
+	printf '#!/bin/sh\n: >%s/ran\nexec /usr/bin/conmon "$@"\n' "$PROJECT" | install /dev/stdin conmon
+	cp conmon ~/lib/podman
+	profile mine 'ro = ["~/lib:/usr/local/lib"]'
+	snug -p mine "${ENGINE[@]}" . -- docker ps
+	rm ran
+	ln -sf "$PROJECT/conmon" ~/lib/podman
+	run snug -p mine "${ENGINE[@]}" . -- docker ps
+	[[ ! -e ran ]]
+	assert_contains 'engine does not see /usr/local/lib/podman/conmon' 'CONTAINER ID'
+}
