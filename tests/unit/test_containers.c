@@ -339,7 +339,7 @@ TEST(podman_has_two_keys_for_a_volumes_labels)
 {
 	CU_ASSERT(gives("POST", "/libpod/volumes/create",
 			"{'Name':'v','Label':{'a':'b','c':'d'},'Labels':{'c':'e'}}",
-			"\n/v/ --label=a=b --label=c=e\n"));
+			"'labels':' --label=a=b --label=c=e'"));
 }
 
 TEST(a_form_cannot_bring_more_parameters)
@@ -366,7 +366,7 @@ TEST(names_and_labels_stay_text)
 	CU_ASSERT(tells_apart(CREATE, aliased, "db", "db\\n10.0.0.1 bank"));
 	CU_ASSERT(gives("POST", "/volumes/create",
 			"{'Name':'v','Labels':{'a':'b --opt=device=/own','c':'d'}}",
-			"\n/v/ --label=c=d\n"));
+			"'labels':' --label=c=d'"));
 }
 
 TEST(a_file_of_subordinate_ids_is_read_past_bad_lines)

@@ -141,20 +141,27 @@ bool judge_bind_option(struct judgement *judgement, const char *option)
 		option);
 }
 
-bool judge_volume_name(struct judgement *judgement, const char *name)
+/* Returns the question about it, or NULL if the name is refused. */
+static json_t *ask_about_volume(struct judgement *judgement, const char *name)
 {
 	const char *end = name;
 
 	while (isalnum((unsigned char)*end) || (end > name && *end && strchr("_.-", *end)))
 		end++;
-	if (end == name || *end)
-		return refuse(judgement, "%.300s is neither an absolute path nor a volume's name",
-			      name);
+	if (end == name || *end) {
+		refuse(judgement, "%.300s is neither an absolute path nor a volume's name", name);
+		return NULL;
+	}
 	/* A later engine takes such a name for an anonymous volume's, unless a client has used it.
 	 */
 	if (end - name == ANONYMOUS_NAME_BYTES && !name[strspn(name, "0123456789abcdef")])
 		buffer_format(&judgement->filter->labels, "%s\n", name);
-	return true;
+	return ask_about(judgement, ABOUT_VOLUME, name);
+}
+
+bool judge_volume_name(struct judgement *judgement, const char *name)
+{
+	return ask_about_volume(judgement, name) != NULL;
 }
 
 static bool is_word(const char *text)
@@ -168,22 +175,44 @@ static bool is_word(const char *text)
 bool note_volume(struct judgement *judgement, json_t *volume)
 {
 	json_auto_t *labels = json_object();
-	json_t *value;
-	struct buffer *line = &judgement->filter->labels;
+	AUTO_BUFFER struct buffer options = { 0 };
 	const char *name = text_of(volume, "Name"), *key;
+	json_t *question = *name ? ask_about_volume(judgement, name) : NULL, *value;
 
+	if (!question)
+		return !*name;
 	/* podman's API has both, and merges them in this order. */
 	json_object_update(labels, json_object_get(volume, "Label"));
 	json_object_update(labels, json_object_get(volume, "Labels"));
-	buffer_clear(line);
-	if (*name && !judge_volume_name(judgement, name))
-		return false;
-	if (!*name || json_object_size(labels) == 0)
-		return true;
-	buffer_format(line, "/%s/", name);
 	json_object_foreach (labels, key, value)
 		if (*key && is_word(key) && is_word(text_of(labels, key)))
-			buffer_format(line, " --label=%s=%s", key, text_of(labels, key));
-	buffer_add_text(line, "\n");
+			buffer_format(&options, " --label=%s=%s", key, text_of(labels, key));
+		else
+			set_member(question, "left_out", json_string(key));
+	set_member(question, "labels", json_string(buffer_text(&options)));
+	return true;
+}
+
+/*
+ * A volume that exists keeps its labels. A new one gets a line even if it has none, as an earlier
+ * one of that name may have had some. The engine also answers for a longer name that starts so.
+ */
+bool decide_volumes(struct judgement *judgement)
+{
+	json_t *question;
+
+	FOR_EACH (question, judgement->questions) {
+		const char *name = text_of(question, "name");
+
+		if (number(question, "topic") != ABOUT_VOLUME ||
+		    text_is(member(question, "answer"), "Name", name))
+			continue;
+		buffer_format(&judgement->filter->labels, "/%s/%s\n", name,
+			      text_of(question, "labels"));
+		if (member(question, "left_out"))
+			warning("the label %.80s of the volume %.80s lasts only for this run; to keep a "
+				"label, use only letters, digits and _.-:@+",
+				text_of(question, "left_out"), name);
+	}
 	return true;
 }

@@ -69,6 +69,7 @@ json_t *ask_about(struct judgement *judgement, enum topic topic, const char *nam
 		[ABOUT_IMAGE] = { "/images/", "/json" },
 		[ABOUT_NETWORK] = { "/networks/", "" },
 		[ABOUT_RUNNING] = { RUNNING_CONTAINERS, "" },
+		[ABOUT_VOLUME] = { "/volumes/", "" },
 	};
 	AUTO_BUFFER struct buffer target = { 0 };
 	json_t *question;

@@ -158,6 +158,8 @@ bool binds_still_hold(struct judgement *judgement);
 bool judge_bind_option(struct judgement *judgement, const char *option);
 bool judge_volume_name(struct judgement *judgement, const char *name);
 bool note_volume(struct judgement *judgement, json_t *volume);
+/* Notes the labels of each volume that the request will make, for a later engine. */
+decision decide_volumes;
 
 /* network.c. All containers are in the sandbox's network, so a name leads to loopback. */
 void names_begin(struct filter *filter);
@@ -202,7 +204,7 @@ typedef void call_handler(json_t *answer, void *data);
 /* NULL if the engine cannot be reached. `handler` may be NULL, and is never called at once. */
 struct call *call_engine(const char *method, const char *target, call_handler *handler, void *data);
 void call_cancel(struct call **call);
-enum topic { ABOUT_CONTAINER, ABOUT_IMAGE, ABOUT_NETWORK, ABOUT_RUNNING };
+enum topic { ABOUT_CONTAINER, ABOUT_IMAGE, ABOUT_NETWORK, ABOUT_RUNNING, ABOUT_VOLUME };
 /* Returns the question: its "topic", "name" and "target", and later its "answer" if it has one. */
 json_t *ask_about(struct judgement *judgement, enum topic topic, const char *name);
 json_t *answer_about(const struct judgement *judgement, enum topic topic);

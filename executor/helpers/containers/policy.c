@@ -31,6 +31,8 @@ static const struct {
 /* The sandbox is shown what is read here, so it must have chosen neither a file nor its absence. */
 static bool is_absent(const char *path)
 {
+	if (errno == EXDEV && path_refusal_is_listed())
+		die("the host's rules on images in %s cannot be trusted: %s", path, path_refusal());
 	if (errno == EXDEV)
 		die("the host's rules on images cannot be trusted: the sandbox can write %s; move it, "
 		    "or narrow the grant",

@@ -110,7 +110,7 @@ bool decide_creation(struct judgement *judgement)
 		       json_string(WARNING_PREFIX
 				   "no port is published with --network host or none"));
 	}
-	return true;
+	return decide_volumes(judgement);
 }
 
 bool decide_connection(struct judgement *judgement)

@@ -183,8 +183,8 @@ static const struct route routes[] = {
 
 	{ "GET", "/volumes", DOCKER, PLAIN("filters") },
 	{ "GET", "/volumes/json", LIBPOD, PLAIN("filters") },
-	{ "POST", "/volumes/create", DOCKER, .body = &docker_volume },
-	{ "POST", "/volumes/create", LIBPOD, .body = &libpod_volume },
+	{ "POST", "/volumes/create", DOCKER, .body = &docker_volume, .decide = decide_volumes },
+	{ "POST", "/volumes/create", LIBPOD, .body = &libpod_volume, .decide = decide_volumes },
 	{ "POST", "/volumes/prune", BOTH, PLAIN("filters") },
 	{ "GET", "/volumes/**", .flags = DOCKER },
 	{ "GET", "/volumes/**/json", .flags = LIBPOD },

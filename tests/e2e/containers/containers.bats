@@ -414,6 +414,24 @@ teardown() { engine_teardown; }
 	assert_contains 'container images and volumes: removed'
 }
 
+@test "a volume has in the next run the labels that it had, or the run says why not" {
+	local list='docker volume ls --format "{{.Name}}:{{.Labels}}" | sort'
+
+	run with_box '
+		for name in mounted made podmans; do docker volume create --label old=1 $name; done
+		docker volume prune -f
+		docker volume create --label first=1 twice; docker volume create --label second=1 twice
+		docker volume create made
+		docker create -v mounted:/a -v twice:/b box true
+		podman create -v podmans:/a box true'
+	assert_success
+	refute_contains snug:
+	run inside "$list"
+	assert_output $'made:\nmounted:\npodmans:\ntwice:first=1'
+	run inside 'docker volume create --label "note=a b" odd'
+	assert_contains 'the label note of the volume odd lasts only for this run'
+}
+
 @test "the engine runs nothing that a sandbox can write deep in a read-only grant" {
 	local plant='printf "#!/bin/sh\n: >$PROJECT/ran\n" >~/bin/podman'
 
@@ -444,4 +462,15 @@ teardown() { engine_teardown; }
 	run snug -p mine "${ENGINE[@]}" . -- docker ps
 	[[ ! -e ran ]]
 	assert_contains 'engine does not see /usr/local/lib/podman/conmon' 'CONTAINER ID'
+}
+
+@test "rules on images that an earlier run could write are refused with that cure" {
+	mkdir ~/dotfiles ~/.config
+	echo '{"default": [{"type": "reject"}]}' >~/dotfiles/policy.json
+	ln -s ~/dotfiles ~/.config/containers
+	inside true
+	snug ~/dotfiles -- true
+	run inside true
+	assert_status 125
+	assert_contains "an earlier sandbox could write $HOME/dotfiles" /writable/
 }
