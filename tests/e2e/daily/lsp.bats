@@ -105,3 +105,19 @@ session() {
 	assert_status 64
 	assert_contains 'snug --lsp -- SERVER'
 }
+
+@test "another program cannot pass for the filter, and so escape the command patterns" {
+	local program
+
+	printf '#!/bin/sh\necho ran\n' >denied && chmod +x denied
+	profile rules "commands.deny = ['^(denied|0) ']"
+	snugc -o "$TEST_DIR/free.json" .
+	snugc -p rules -o "$TEST_DIR/rules.json" .
+	for program in /proc/self/fd/{../cwd/denied,0}; do
+		run snugx "$TEST_DIR/free.json" -- "$program" --lsp true <denied
+		assert_output ran
+		run snugx "$TEST_DIR/rules.json" -- "$program" --lsp true <denied
+		assert_status 125
+		assert_contains 'is refused'
+	done
+}
