@@ -241,7 +241,7 @@ same_inside() {
 	profile proxy 'settings.carry = ["git:*proxy"]'
 	run snug -p @git,proxy . -- git config --global --list
 	refute_contains dummy
-	assert_contains =proxy.test:3128 =socks5://proxy.test =ftp://a.test/x =ssh://git@b.test/x \
+	assert_contains proxy=proxy.test:3128 socks5://proxy.test ftp://a.test/x ssh://git@b.test/x \
 		'https://a.test/x https://b.test/x' '--grep=https://a.test --author=me@b.test'
 }
 
