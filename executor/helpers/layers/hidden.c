@@ -7,6 +7,7 @@
 
 #include "executor/helpers/layers/layers.h"
 #include "executor/lib/host/pattern.h"
+#include "executor/lib/plan/services.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/util/json.h"
 
@@ -14,16 +15,6 @@ struct overlay {
 	const json_t *variables;
 	const char *at, *source, *real; /* inside, on the host, and there without links */
 };
-
-static const json_t *service_of(const json_t *plan, const char *helper)
-{
-	json_t *entry;
-
-	FOR_EACH (entry, member(plan, "services"))
-		if (text_is(entry, "helper", helper))
-			return entry;
-	return NULL;
-}
 
 static bool is_file_in(const struct overlay *overlay, const char *template)
 {
@@ -56,7 +47,7 @@ static bool hides_file_in(const json_t *plan, const struct overlay *overlay)
 	FOR_EACH (entry, member(plan, "private"))
 		if (is_file_in(overlay, json_string_value(entry)))
 			return true;
-	FOR_EACH (entry, member(member(service_of(plan, "match"), "config"), "patterns"))
+	FOR_EACH (entry, member(member(plan_service(plan, "match"), "config"), "patterns"))
 		if (text_is(entry, "kind", "hide") && text(entry, "at") &&
 		    may_match_in(overlay, text(entry, "at")))
 			return true;
@@ -66,7 +57,7 @@ static bool hides_file_in(const json_t *plan, const struct overlay *overlay)
 /* A plan has that service if its sandbox can get a second mount namespace. */
 bool mount_points_can_move(const struct service *service)
 {
-	return service_of(service->plan, "moved") != NULL;
+	return plan_service(service->plan, "moved") != NULL;
 }
 
 bool hidden_file_can_move(const struct service *service, const json_t *mount)

@@ -30,6 +30,27 @@ owner() {
 	refute_contains @home
 }
 
+@test "the note of a set-up's place, of format 2, stops a run in a project that was moved" {
+	local identity
+
+	mkdir -p "$TEST_DIR/homes/fixture"
+	mount --bind "$TEST_DIR/homes" /home
+	cd /home/fixture
+	mkdir -p .config/snug .local/state/snug/set-ups moved
+	cp -R "$ROOT/tests/fixtures/format-2/projects" .config/snug
+	chown -R tester: .
+	owner snug moved -- true
+
+	identity=$(stat -c %i:%.9W moved | sed -E 's/\.0{0,8}/./')
+	ln -s "$(<"$ROOT/tests/fixtures/format-2/set-up-note")" ".local/state/snug/set-ups/$identity"
+	run owner snug moved -- true
+	assert_status 65
+	assert_contains 'would run without the set-up of /home/fixture/project'
+	mv moved project
+	mkdir data:1
+	owner snug project -- true
+}
+
 @test "a shim of format 2 runs its program in a sandbox, and is listed" {
 	mkdir -p "$TEST_DIR/homes/fixture"
 	mount --bind "$TEST_DIR/homes" /home
