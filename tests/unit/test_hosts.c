@@ -4,6 +4,7 @@
 #include "executor/helpers/gateway/monitor/monitor.h"
 #include "executor/helpers/gateway/parser/parser.h"
 #include "executor/helpers/gateway/sender/sender.h"
+#include "executor/lib/settings/urls.h"
 #include "tests/unit/unit.h"
 
 static struct host *host(const char *text)
@@ -95,7 +96,7 @@ TEST(a_proxy_loses_its_login_and_nothing_else)
 	};
 
 	for (size_t i = 0; i < ARRAY_LEN(cases); i++) {
-		AUTO_FREE char *bare = url_without_login(cases[i][0]);
+		AUTO_FREE char *bare = proxy_without_login(cases[i][0]);
 
 		CU_ASSERT_STRING_EQUAL(bare, cases[i][1]);
 	}

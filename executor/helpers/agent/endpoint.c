@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "executor/helpers/agent/agent.h"
+#include "executor/lib/settings/urls.h"
 #include "executor/lib/util/json.h"
 
 #define AFTER_SCHEME "://"
@@ -26,7 +27,7 @@ static bool has_tls(const char *url)
 
 static bool server_of(const char *url, struct host *server)
 {
-	AUTO_FREE char *bare = without_logins(url);
+	AUTO_FREE char *bare = without_logins_or_queries(url);
 	const char *start = strstr(bare, AFTER_SCHEME);
 
 	if (!start)

@@ -4,6 +4,7 @@
 
 #include "executor/helpers/gitconfig/gitconfig.h"
 #include "executor/lib/host/grant_command.h"
+#include "executor/lib/settings/urls.h"
 #include "executor/lib/util/entries.h"
 #include "executor/lib/util/json.h"
 
@@ -76,7 +77,7 @@ static enum treatment treatment_of(const json_t *choices, const char *key, const
 static void carry_entry(struct output *output, const json_t *entry, bool is_last)
 {
 	const char *value = text(entry, "value");
-	AUTO_FREE char *key = without_login(text(entry, "key"));
+	AUTO_FREE char *key = without_logins(text(entry, "key"));
 	AUTO_FREE char *safe_value = value ? value_without_login(key, value) : NULL;
 	enum treatment treatment = treatment_of(output->service->config, key, value);
 

@@ -42,9 +42,7 @@ void carry_settings(struct output *output, const struct config *config, const js
 bool names_path(const char *key);
 void carry_path(struct output *output, const json_t *entry);
 
-/* urls.c. A copy of a key or a value, less each URL's login, if that may be secret. */
-char *without_login(const char *text);
-/* The same for a value of `key`, as a proxy needs no scheme. */
+/* urls.c. A copy of a value of `key`, less what may be secret in its URLs. */
 char *value_without_login(const char *key, const char *value);
 /* Whether a url.BASE.insteadOf leads to the host that the URL named anyway. */
 bool rewrite_keeps_host(const char *key, const char *value);

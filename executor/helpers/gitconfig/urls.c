@@ -1,8 +1,8 @@
 /* URLs in git's config. People keep tokens in them. */
-#include <ctype.h>
 #include <string.h>
 
 #include "executor/helpers/gitconfig/gitconfig.h"
+#include "executor/lib/settings/urls.h"
 
 /* Where the host's name begins, in SCHEME://USER@HOST/PATH or in USER@HOST:PATH. */
 static const char *host_of(const char *url)
@@ -14,40 +14,14 @@ static const char *host_of(const char *url)
 	return at ? at + 1 : authority;
 }
 
-/* `end` is the "://" of a URL in `text`. Under http, a name alone may be a token. */
-static bool is_secret_login(const char *text, const char *end, const char *at)
-{
-	const char *scheme = end;
-
-	while (scheme > text && isalpha((unsigned char)scheme[-1]))
-		scheme--;
-	return strncasecmp(scheme, "http", strlen("http")) == 0 ||
-	       memchr(end + 1, ':', (size_t)(at - end - 1));
-}
-
-char *without_login(const char *text)
-{
-	AUTO_BUFFER struct buffer kept = { 0 };
-	/* In a command, such as an alias, a URL ends with its word. Alone, it may hold a blank. */
-	bool is_command = !memmem(text, strcspn(text, " \t\n"), "://", strlen("://"));
-
-	for (const char *end; (end = strstr(text, "://"));) {
-		const char *authority = end + strlen("://");
-		const char *at =
-			memrchr(authority, '@', strcspn(authority, is_command ? "/ \t\n" : "/"));
-
-		buffer_add(&kept, text, (size_t)(authority - text));
-		text = at && is_secret_login(text, end, at) ? at + 1 : authority;
-	}
-	return format("%s%s", buffer_text(&kept), text);
-}
-
+/* A query in another value, such as a format for the log, is data. */
 char *value_without_login(const char *key, const char *value)
 {
-	bool is_bare_proxy = (after(key, "http.") || after(key, "remote.")) &&
-			     setting_matches("*.proxy", key) && !strstr(value, "://");
-
-	return is_bare_proxy ? format("%s", host_of(value)) : without_login(value);
+	if ((after(key, "http.") || after(key, "remote.")) && setting_matches("*.proxy", key))
+		return proxy_without_login(value);
+	if (setting_matches("*url", key))
+		return without_logins_or_queries(value);
+	return without_logins(value);
 }
 
 bool rewrite_keeps_host(const char *key, const char *value)

@@ -1,76 +1,14 @@
-/* What a setting's value holds: URLs, paths and the names of variables. */
+/* What a setting's value holds: paths, and the names of variables. */
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/settings/sift.h"
-#include "executor/lib/util/buffer.h"
 #include "executor/lib/util/json.h"
 
-#define AFTER_SCHEME "://"
 #define BEARER "Bearer "
 #define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
-
-static bool has_port_or_no_colon(const char *host, size_t length)
-{
-	const char *colon = memchr(host, ':', length);
-
-	return !colon || host[0] == '[' ||
-	       (colon + 1 < host + length &&
-		colon + 1 + strspn(colon + 1, "0123456789") >= host + length);
-}
-
-/* How much of a URL, from after its scheme, is the login with its "@". */
-static size_t login_length(const char *url, size_t length)
-{
-	const char *slash = memchr(url, '/', length);
-	size_t host = slash ? (size_t)(slash - url) : length;
-	const char *end = memrchr(url, '@', host);
-
-	/* A password with a slash in it is a mistake, but still a password. "/@" starts a scope. */
-	if (!end && !has_port_or_no_colon(url, host)) {
-		const char *first = memchr(url, '@', length);
-
-		end = memrchr(url, '@', length);
-		while (end != first && end[-1] == '/')
-			end = memrchr(url, '@', (size_t)(end - url));
-	}
-	return end ? (size_t)(end + 1 - url) : 0;
-}
-
-/* A list may part its URLs with spaces, commas or bars. The last two may also be in a password. */
-static size_t url_length(const char *url)
-{
-	const char *next = strstr(url, AFTER_SCHEME);
-	size_t length = strcspn(url, " ");
-
-	if (!next || next > url + length)
-		return length;
-	while (next > url && !strchr(",|", *next))
-		next--;
-	return next > url ? (size_t)(next - url) : length;
-}
-
-char *without_logins(const char *text)
-{
-	AUTO_BUFFER struct buffer kept = { 0 };
-
-	for (const char *url; (url = strstr(text, AFTER_SCHEME));) {
-		const char *query;
-		size_t length, login;
-
-		url += strlen(AFTER_SCHEME);
-		length = url_length(url);
-		/* Everybody logs in to a forge under this name. */
-		login = strncmp(url, "git@", strlen("git@")) == 0 ? 0 : login_length(url, length);
-		query = memchr(url + login, '?', length - login);
-		buffer_add(&kept, text, (size_t)(url - text));
-		buffer_add(&kept, url + login, (query ? (size_t)(query - url) : length) - login);
-		text = url + length;
-	}
-	return format("%s%s", buffer_text(&kept), text);
-}
 
 /* The name in $NAME, ${NAME} or Maven's ${env.NAME}. Sets *end to what follows the name. */
 static char *name_after(const char *dollar, const char **end)

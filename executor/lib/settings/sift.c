@@ -6,6 +6,7 @@
 
 #include "executor/lib/settings/rules.h"
 #include "executor/lib/settings/sift.h"
+#include "executor/lib/settings/urls.h"
 #include "executor/lib/util/entries.h"
 #include "executor/lib/util/json.h"
 
@@ -98,6 +99,16 @@ static void announce_needs(struct sifter *sifter, struct name name, const char *
 		announce_hidden_paths(sifter, name.whole, text);
 }
 
+/* A proxy needs no scheme. One that is a place is Go's, and may be a list. */
+static char *without_credentials(struct name name, const char *text, enum category category)
+{
+	bool is_proxy = name_is_among(name, "*proxy");
+	AUTO_FREE char *single = is_proxy && category != PLACE ? proxy_without_login(text) : NULL;
+	AUTO_FREE char *bare = without_logins_or_queries(single ? single : text);
+
+	return is_proxy ? proxies_without_logins(bare) : format("%s", bare);
+}
+
 static json_t *carry(struct sifter *sifter, const struct table *table, struct name name,
 		     json_t *value, enum category category)
 {
@@ -113,7 +124,7 @@ static json_t *carry(struct sifter *sifter, const struct table *table, struct na
 	}
 	if (table->has_prose && category == CARRIED)
 		return json_incref(value);
-	kept = without_logins(text);
+	kept = without_credentials(name, text, category);
 	if (sifter->has_network && strcmp(kept, text) != 0)
 		say(sifter,
 		    "%s goes in without the login or the query of its URL; to log in, give the token "
@@ -221,7 +232,7 @@ static bool is_fit_for_key(const char *key)
 {
 	json_auto_t *raw = json_string_nocheck(key);
 	AUTO_FREE char *line = as_one_line(raw);
-	AUTO_FREE char *kept = line ? without_logins(line) : NULL;
+	AUTO_FREE char *kept = line ? without_logins_or_queries(line) : NULL;
 
 	return kept && strcmp(kept, key) == 0;
 }
@@ -251,7 +262,7 @@ static json_t *sift_member(struct sifter *sifter, const struct table *table, str
 	AUTO_FREE char *whole = format("%s%s%s", parent.whole, *parent.whole ? "." : "", key);
 	AUTO_FREE char *rest =
 		format("%s%s%s", parent.key, *parent.key ? "." : "", is_section ? "" : key);
-	AUTO_FREE char *shown = without_logins(whole);
+	AUTO_FREE char *shown = without_logins_or_queries(whole);
 	struct name name = { whole, rest, .is_asked_for = parent.is_asked_for };
 
 	if (!is_fit_for_key(key)) {

@@ -63,8 +63,7 @@ bool name_is_among(struct name name, const char *list);
 /* Whether the plan has it under `choice`, which is "carry" or "omit". */
 bool name_is_chosen(const struct sifter *sifter, const char *choice, struct name name);
 
-/* addresses.c. The text, less the login and the query of each URL in it. The caller's to free. */
-char *without_logins(const char *text);
+/* addresses.c */
 /* The first variable that `text` names as ${NAME} and the sandbox lacks, or NULL; to be freed. */
 char *missing_variable(const struct sifter *sifter, const char *text);
 /* Whether `text` is nothing but the name of a variable that the sandbox has, or "Bearer" and that.

@@ -4,6 +4,7 @@
 
 #include "executor/helpers/agent/codex/codex.h"
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/settings/urls.h"
 #include "executor/lib/util/entries.h"
 #include "executor/lib/util/json.h"
 
@@ -74,13 +75,15 @@ static struct route route_of(const json_t *settings, const char *variable)
 
 	if (name && strcmp(name, "openai") != 0) {
 		url = text(provider, "base_url");
-		return (struct route){ url ? without_logins(url) : built_in_url(name, provider),
+		return (struct route){ url ? without_logins_or_queries(url)
+					   : built_in_url(name, provider),
 				       "model_provider", provider };
 	}
 	if (url)
-		return (struct route){ without_logins(url), .setting = "openai_base_url" };
+		return (struct route){ without_logins_or_queries(url),
+				       .setting = "openai_base_url" };
 	if (variable)
-		return (struct route){ without_logins(variable), .setting = BASE_URL };
+		return (struct route){ without_logins_or_queries(variable), .setting = BASE_URL };
 	return (struct route){ format(USUAL_URL), .setting = "" };
 }
 

@@ -180,8 +180,6 @@ bool host_has_proxy(void);
 void offer_own_proxy(struct service *service);
 /* Under @net-host they name the host's proxy. */
 void offer_hosts_proxy(struct service *service);
-/* The caller's to free. */
-char *url_without_login(const char *url);
 
 /*
  * reach.c. The only way out: judges the destination (asking the user if need be), resolves it once,

@@ -6,6 +6,7 @@
 
 #include "executor/helpers/gateway/monitor/monitor.h"
 #include "executor/lib/net/trust.h"
+#include "executor/lib/settings/urls.h"
 #include "executor/lib/util/json.h"
 
 /* Through a proxy, these would be another machine's and not the sandbox's. */
@@ -51,15 +52,6 @@ void offer_own_proxy(struct service *service)
 	announce_engine(service);
 }
 
-char *url_without_login(const char *url)
-{
-	const char *at = strrchr(url, '@');
-	size_t scheme = strspn(url, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ45");
-	size_t kept = strncmp(url + scheme, "://", strlen("://")) == 0 ? scheme + strlen("://") : 0;
-
-	return at ? format("%.*s%s", (int)kept, url, at + 1) : format("%s", url);
-}
-
 /* In the host's network, a relay that added the login would lend it to every user of the host. */
 void offer_hosts_proxy(struct service *service)
 {
@@ -67,7 +59,7 @@ void offer_hosts_proxy(struct service *service)
 
 	for (const char *const *name = proxy_variables; *name; name++) {
 		const char *url = host_setting(*name);
-		AUTO_FREE char *bare = url ? url_without_login(url) : NULL;
+		AUTO_FREE char *bare = url ? proxy_without_login(url) : NULL;
 
 		if (!url)
 			continue;
