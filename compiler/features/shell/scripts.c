@@ -10,6 +10,7 @@
 #include <sys/stat.h>
 
 #include "compiler/features/shell/shell.h"
+#include "compiler/lower/tools.h"
 #include "executor/lib/util/entries.h"
 #include "executor/lib/util/json.h"
 
@@ -76,6 +77,16 @@ static bool has_link(const char *path)
 	return false;
 }
 
+/* A grant of an entry would lie deeper than a `hide` above it, and so win. */
+static bool is_hidden(struct compiler *c, const char *at)
+{
+	const char *real = real_path(c, on_host(c, at));
+
+	return grant_is(grant_deciding(c, at), "hide") ||
+	       (real && fits_in_plan(real, false) &&
+		grant_is(grant_deciding(c, template_for(c, real)), "hide"));
+}
+
 /* Below the top, all is code. A directory there is taken apart only so that its links resolve. */
 static void grant_entries(struct compiler *c, const struct setting *asked, const char *directory,
 			  int depth)
@@ -97,6 +108,8 @@ static void grant_entries(struct compiler *c, const struct setting *asked, const
 			continue;
 		if (depth == 0 && !(S_ISDIR(status.st_mode) ? is_code_directory(path, *name)
 							    : matches(*name, code_files)))
+			continue;
+		if (is_hidden(c, at))
 			continue;
 		if (depth < MOST_DEPTH && has_link(path))
 			grant_entries(c, asked, at, depth + 1);

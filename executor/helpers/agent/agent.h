@@ -16,6 +16,7 @@ struct setup {
 	/* From the plan. With a placeholder, the gateway reads the real value from `login_file`. */
 	const char *login_file, *token_placeholder, *key_placeholder;
 	int nesting;
+	bool hides_login; /* a hidden login is read only to check where its key would go */
 };
 
 /* Each list has words between spaces. */
@@ -35,6 +36,8 @@ extern const struct agent claude_agent, codex_agent;
 /* files.c. Returned values are the caller's. */
 /* NULL if the host's file is absent, and with a warning if it cannot be used. */
 char *read_text(const struct setup *setup, const char *directory, const char *name);
+/* The same for a file of instructions in the agent's directory. NULL too if the user hides it. */
+char *read_instructions(struct setup *setup, const char *name);
 json_t *read_json(const struct setup *setup, const char *directory, const char *name);
 /*
  * A JSON or TOML file, by its name; empty if it is absent. One that cannot be used may have named a

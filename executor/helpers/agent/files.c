@@ -85,6 +85,15 @@ char *read_text(const struct setup *setup, const char *directory, const char *na
 	return text;
 }
 
+char *read_instructions(struct setup *setup, const char *name)
+{
+	AUTO_FREE char *path = format("%s/%s", setup->directory, name);
+	AUTO_FREE char *at = format("%s/%s", setup->inside_directory, name);
+
+	return is_kept_out(&setup->sifter, path, at) ? NULL
+						     : read_text(setup, setup->directory, name);
+}
+
 json_t *read_json(const struct setup *setup, const char *directory, const char *name)
 {
 	AUTO_FREE char *path = format("%s/%s", directory, name);

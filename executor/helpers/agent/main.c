@@ -37,13 +37,22 @@ static char *find_directory(const struct setup *setup)
 	return format("%.*s", (int)length, moved);
 }
 
-static json_t *read_login(const struct setup *setup)
+static json_t *read_login_in(struct setup *setup, const char *directory, const char *name)
+{
+	AUTO_FREE char *path = format("%s/%s", directory, name);
+	AUTO_FREE char *at = format("%s/%s", setup->inside_directory, setup->agent->login);
+
+	setup->hides_login = is_kept_out(&setup->sifter, path, at);
+	return read_json(setup, directory, name);
+}
+
+static json_t *read_login(struct setup *setup)
 {
 	AUTO_FREE char *masked = NULL;
 	char *name;
 
 	if (!setup->login_file)
-		return read_json(setup, setup->directory, setup->agent->login);
+		return read_login_in(setup, setup->directory, setup->agent->login);
 	masked = expand(setup->service->variables, setup->login_file);
 	name = strrchr(masked, '/');
 	if (!name)
@@ -53,7 +62,7 @@ static json_t *read_login(const struct setup *setup)
 		warning("the masked login is the one in %s, whatever %s says; for another, copy "
 			"@%s-net into a profile and change its from_file",
 			masked, setup->agent->variable, setup->agent->name);
-	return read_json(setup, masked, name);
+	return read_login_in(setup, masked, name);
 }
 
 int main(void)

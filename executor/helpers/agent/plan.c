@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "executor/helpers/agent/agent.h"
+#include "executor/lib/host/hidden.h"
 #include "executor/lib/plan/services.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/settings/rules.h"
@@ -22,7 +23,8 @@ bool shows_file(const struct setup *setup, const char *at, const char *path)
 
 bool is_hidden(const struct setup *setup, const char *at)
 {
-	return text_is(inside_mount(&setup->sifter.inside, at), "kind", "hide");
+	return plan_hides_name(setup->service->plan, setup->service->variables, at,
+			       HIDDEN_BY_ANYONE);
 }
 
 bool supplies_file(const struct setup *setup, const char *at)

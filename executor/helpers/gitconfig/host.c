@@ -9,9 +9,11 @@
 #include "executor/helpers/gitconfig/gitconfig.h"
 #include "executor/helpers/gitconfig/glob.h"
 #include "executor/helpers/gitconfig/remotes.h"
+#include "executor/lib/host/hidden.h"
 #include "executor/lib/host/hostfile.h"
 #include "executor/lib/host/hostprog.h"
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/util/entries.h"
 #include "executor/lib/util/json.h"
 
 #define MAX_INCLUDE_DEPTH 10
@@ -21,6 +23,7 @@ struct search {
 	const char *directory;
 	struct remote_reader remotes;
 	json_t *entries;
+	json_t *hidden;	 /* for each file that has been met, whether the user hides it */
 	json_t *trusted; /* the set of files that were met before `doubted` */
 	char *doubted;	 /* the first file that a sandbox could write, and that includes another */
 };
@@ -158,12 +161,44 @@ static const char *author_of(struct search *search, const char *origin, const ch
 	return member(search->trusted, origin) ? origin : search->doubted;
 }
 
+/* Whoever hides ~/.gitconfig itself means to go without the settings. */
+static void announce_hidden(const struct service *service, const char *file)
+{
+	AUTO_FREE char *own = expand(service->variables, "{home}/.gitconfig");
+
+	if (flag(service->config, "settings") &&
+	    !setting_is_chosen(service->config, "omit", basename(file)) &&
+	    !plan_hides_name(service->plan, service->variables, own, HIDDEN_BY_USER))
+		warning("git goes without %s, but for your name and email: a profile hides it; to "
+			"silence this, put \"git:%s\" in settings.omit",
+			file, basename(file));
+}
+
+static bool is_hidden(struct search *search, const char *file)
+{
+	const struct service *service = search->service;
+	bool hidden;
+
+	if (member(search->hidden, file))
+		return flag(search->hidden, file);
+	hidden = file[0] == '/' &&
+		 plan_hides(service->plan, service->variables, file, HIDDEN_BY_USER);
+	bytes_put(search->hidden, file, json_boolean(hidden));
+	if (hidden)
+		announce_hidden(service, file);
+	return hidden;
+}
+
 static void take_entry(struct search *search, const char *origin, const char *entry, int depth)
 {
 	AUTO_FREE char *key = format("%.*s", (int)strcspn(entry, "\n"), entry);
 	const char *value = after(entry + strlen(key), "\n");
+	const char *author = author_of(search, origin, key);
 
-	append(search->entries, host_entry(key, value, author_of(search, origin, key)));
+	/* Without these two, a commit would bear another name than on the host. */
+	if (strcmp(key, "user.name") == 0 || strcmp(key, "user.email") == 0 ||
+	    !is_hidden(search, origin))
+		append(search->entries, host_entry(key, value, author));
 	if (!value || !after(key, "includeif."))
 		return;
 	if (is_included(search, origin, after(key, "includeif.")))
@@ -253,6 +288,7 @@ json_t *host_settings(const struct service *service, const char *directory, cons
 				 .directory = directory,
 				 .remotes = remote_reader_start(config),
 				 .entries = json_array(),
+				 .hidden = json_object(),
 				 .trusted = json_object() };
 
 	host_path_restrict(service->writable);
@@ -269,6 +305,7 @@ json_t *host_settings(const struct service *service, const char *directory, cons
 	add_variable(&search, "committer.name", "GIT_COMMITTER_NAME");
 	add_variable(&search, "committer.email", "GIT_COMMITTER_EMAIL");
 	remote_reader_stop(&search.remotes);
+	json_decref(search.hidden);
 	json_decref(search.trusted);
 	free(search.doubted);
 	return search.entries;

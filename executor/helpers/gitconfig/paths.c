@@ -7,8 +7,8 @@
 
 #include "executor/helpers/gitconfig/gitconfig.h"
 #include "executor/lib/host/grant_command.h"
+#include "executor/lib/host/hidden.h"
 #include "executor/lib/host/hostfile.h"
-#include "executor/lib/host/pattern.h"
 #include "executor/lib/host/stores.h"
 #include "executor/lib/plan/entries.h"
 #include "executor/lib/plan/variables.h"
@@ -80,32 +80,10 @@ static bool plan_shows(const struct service *service, const char *path)
 	return kind_shows_host(mount.kind) && !mount.source;
 }
 
-static bool pattern_hides(const struct service *service, const json_t *entry, const char *path)
-{
-	AUTO_FREE char *pattern = text_is(entry, "kind", "hide") && text(entry, "at")
-					  ? pattern_expand(service->variables, text(entry, "at"))
-					  : NULL;
-
-	return pattern && pattern_covers(pattern, path);
-}
-
-static bool plan_hides(const struct service *service, const char *path)
-{
-	json_t *other, *entry;
-
-	FOR_EACH (other, member(service->plan, "services"))
-		if (text_is(other, "helper", "match"))
-			FOR_EACH (entry, member(member(other, "config"), "patterns"))
-				if (pattern_hides(service, entry, path))
-					return true;
-	return deciding_mount(service, path).kind == KIND_HIDE;
-}
-
 static bool is_hidden(const struct service *service, const char *path)
 {
-	AUTO_FREE char *real = realpath(path, NULL);
-
-	return plan_hides(service, path) || (real && plan_hides(service, real));
+	return path[0] == '/' && access(path, F_OK) == 0 &&
+	       plan_hides(service->plan, service->variables, path, HIDDEN_BY_ANYONE);
 }
 
 /* The path that a profile would have to grant for `path` to lead to the same file; or NULL. */
@@ -171,7 +149,7 @@ void carry_path(struct output *output, const json_t *entry)
 	/* A relative path is the repository's. */
 	AUTO_FREE char *missing = path[0] == '/' ? first_missing(output->service, path) : NULL;
 
-	if (missing && copy && is_hidden(output->service, path)) {
+	if (copy && is_hidden(output->service, path)) {
 		write_entry(&output->text, key, copy);
 		warning("git goes without %s, your %s: a profile hides it; to silence this, put "
 			"\"git:%s\" in settings.omit",

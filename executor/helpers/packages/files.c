@@ -90,6 +90,8 @@ void give_file(struct sifter *sifter, const struct source *source)
 		return;
 	if (!is_ours && (member(sifter->inside.mounts, at) || text_is(mount, "kind", "hide")))
 		return;
+	if (is_kept_out(sifter, path, at))
+		return;
 	if (!is_ours && exists) {
 		AUTO_FREE char *why = format("%s lies in a directory that a profile puts there; "
 					     "name less than that directory",

@@ -1,8 +1,10 @@
 /* Messages about one tool's settings. */
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "executor/lib/host/hidden.h"
 #include "executor/lib/settings/sift.h"
 #include "executor/lib/util/json.h"
 
@@ -68,4 +70,22 @@ void say_lost(struct sifter *sifter, const char *what, const char *why, bool may
 			"settings.omit = [\"%s:*\"] to a profile",
 			tool, what, why, tool);
 	say(sifter, "%s stays out: %s", what, why);
+}
+
+bool is_kept_out(struct sifter *sifter, const char *path, const char *at)
+{
+	const struct service *service = sifter->service;
+	const char *name = basename(path);
+
+	/* Whoever hides the place inside means to go without the file. */
+	if (plan_hides_name(service->plan, service->variables, at, HIDDEN_BY_USER))
+		return true;
+	if (!plan_hides(service->plan, service->variables, path, HIDDEN_BY_USER))
+		return false;
+	if (access(path, F_OK) == 0 && !name_is_chosen(sifter, "omit", plain_name(name)))
+		say_or_omit(
+			sifter, name,
+			"%s stays out: a profile hides it; to silence this, add settings.omit = [\"%s:%s\"]",
+			path, sifter->tool, name);
+	return true;
 }

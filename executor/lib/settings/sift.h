@@ -78,6 +78,11 @@ void announce_hidden_paths(struct sifter *sifter, const char *key, const char *t
  * has a network, requests would go elsewhere than on the host, and so the launch is refused.
  */
 void say_lost(struct sifter *sifter, const char *what, const char *why, bool may_name_server);
+/*
+ * Whether the user hides the host's file `path`, or the place `at` of the sandbox's version. Of the
+ * first it says so.
+ */
+bool is_kept_out(struct sifter *sifter, const char *path, const char *at);
 /* Prints a warning about the tool, and returns true, unless the same one has been printed. */
 __attribute__((format(printf, 2, 3))) bool say(struct sifter *sifter, const char *fmt, ...);
 /* The same for a warning that advises settings.omit for `key`. It adds the command for that. */

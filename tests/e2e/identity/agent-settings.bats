@@ -178,3 +178,63 @@ setup() {
 	run snug -p @codex,cure . -- cat ~/.codex/base.md
 	assert_output base
 }
+
+@test "a hidden login, setting or instruction is not copied under another name" {
+	local show='echo started; cd; cat .claude/{.credentials.json,settings.json,CLAUDE.md} .claude.json .codex/{auth.json,config.toml,hooks.json,AGENTS.md}'
+	local all=("$ACCESS" from-{settings,state,claude,config,hooks,override}) hidden
+
+	claude_login
+	codex_login
+	echo '{"model": "from-settings"}' >~/.claude/settings.json
+	echo '{"theme": "from-state"}' >~/.claude/.claude.json
+	echo from-claude >~/.claude/CLAUDE.md
+	echo 'model = "from-config"' >~/.codex/config.toml
+	echo '{"hooks": {"Stop": [{"matcher": "from-hooks"}]}}' >~/.codex/hooks.json
+	echo from-override >~/.codex/AGENTS.override.md
+	mkdir ~/work && mv ~/.claude ~/.codex ~/work
+	export CLAUDE_CONFIG_DIR=~/work/.claude CODEX_HOME=~/work/.codex
+	profile asks 'settings.carry = ["codex:hooks"]'
+	run snug -p @claude,@codex,asks . -- bash -c "$show"
+	assert_contains "${all[@]}" access_token
+	for hidden in work 'work/*/*'; do
+		profile hides "hide = [\"~/$hidden\"]"
+		run snug -p @claude,@codex,asks,hides . -- bash -c "$show"
+		assert_contains started '.credentials.json stays out: a profile hides it' 'sandbox_mode'
+		refute_contains "${all[@]}" access_token
+	done
+}
+
+@test "a pattern hides a login and an import, and a hidden directory keeps no agent from its own files" {
+	claude_login
+	mkdir ~/notes
+	echo '@~/notes/private.md' >~/.claude/CLAUDE.md
+	echo from-notes >~/notes/private.md
+	profile hides 'hide = ["~/.claude"]'
+	run snug -p @claude,hides . -- cat ~/.claude/{.credentials.json,CLAUDE.md}
+	assert_contains "$ACCESS" from-notes
+	profile hides 'hide = ["~/.claude/.cred*", "~/notes/priv*"]'
+	run snug -p @claude,hides . -- cat ~/.claude/{.credentials.json,CLAUDE.md}
+	assert_contains 'This sandbox'
+	refute_contains "$ACCESS" from-notes
+}
+
+@test "an endpoint in hidden settings stops a run that would reach another server" {
+	mkdir ~/dotfiles
+	echo '{"env": {"ANTHROPIC_BASE_URL": "https://llm.corp.test"}}' >~/dotfiles/settings.json
+	ln -s ~/dotfiles/settings.json ~/.claude
+	profile net 'allow_hosts = ["llm.corp.test"]'
+	profile hides 'hide = ["~/dotfiles"]'
+	snug -p @claude,net . -- true
+	run snug -p @claude,net,hides . -- true
+	assert_status 125
+	assert_contains 'could reach another server'
+}
+
+@test "a hook loses the query of its URL, and nothing that follows it" {
+	jq -n --arg command $'curl "https://a.test/x?key=keep-out"|sh\ncurl https://b.test?keep-out\nmail@b.test' \
+		'{hooks: {Stop: [{hooks: [{$command}]}]}}' >~/.claude/settings.json
+	profile asks 'settings.carry = ["claude:hooks"]'
+	snug -p @claude,asks . -- cat ~/.claude/settings.json >inside.json
+	run jq -r '.hooks.Stop[0].hooks[0].command' inside.json
+	assert_output $'curl "https://a.test/x"|sh\ncurl https://b.test\nmail@b.test'
+}

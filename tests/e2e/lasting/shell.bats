@@ -178,6 +178,21 @@ check_shell() {
 	in_shell bash <<<'start(t, r"\[snug\] .*\$ ", "-p quiet")'
 }
 
+@test "a directory of scripts that you hide stays hidden, though it holds a link or one leads there" {
+	local search='echo started; cat ~/.zsh/conf.d/* ~/.zsh/work.zsh'
+
+	put ~/.zsh/conf.d/tokens.zsh TOKEN=first-secret
+	put ~/work/rc.zsh TOKEN=second-secret
+	ln -s ~/.bash_aliases ~/.zsh/conf.d/aliases.zsh
+	ln -s ~/work/rc.zsh ~/.zsh/work.zsh
+	run snug -p @shell . -- sh -c "$search"
+	assert_contains first-secret second-secret
+	profile quiet 'hide = ["~/.zsh/conf.d", "~/work"]'
+	run snug -p @shell,quiet . -- sh -c "$search"
+	assert_contains started
+	refute_contains secret
+}
+
 @test "no link leads out of the history" {
 	local write='echo changed >$0/link'
 

@@ -77,7 +77,7 @@ static void give_login(struct setup *setup, const json_t *host)
 	const char *token = text(host, "accessToken");
 	json_t *login;
 
-	if (!token || !*token)
+	if (!token || !*token || setup->hides_login)
 		return;
 	check_expiry(setup, (time_t)(number(host, "expiresAt") / 1000));
 	login = json_pack("{ss}", "accessToken",
@@ -93,16 +93,22 @@ static void give_settings(struct setup *setup, const struct claude_files *host,
 {
 	AUTO_FREE char *settings_at = format("%s/settings.json", setup->inside_directory);
 	AUTO_FREE char *state_at = expand(setup->service->variables, "{home}/.claude.json");
+	json_auto_t *nothing = json_object();
+	struct claude_files given = *host;
 	json_t *state;
 
+	if (is_kept_out(&setup->sifter, host->settings_path, settings_at))
+		given.settings = nothing;
+	if (is_kept_out(&setup->sifter, host->state_path, state_at))
+		given.state = nothing;
 	if (supplies_file(setup, settings_at))
 		give_json(setup, "{home}/.claude/settings.json",
-			  claude_settings(setup, host->settings));
+			  claude_settings(setup, given.settings));
 	if (!supplies_file(setup, state_at))
 		return;
-	state = claude_state(setup, host->state);
-	add_console_login(setup, state, host);
-	repeat_answer(setup, state, host->state, layers);
+	state = claude_state(setup, given.state);
+	add_console_login(setup, state, &given);
+	repeat_answer(setup, state, given.state, layers);
 	give_json(setup, "{home}/.claude.json", state);
 }
 

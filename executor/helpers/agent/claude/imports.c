@@ -97,7 +97,7 @@ static void add_import(struct gathering *gathering, struct source parent, const 
 	AUTO_FREE char *content = NULL;
 
 	if (!real || member(gathering->seen, real) || is_hidden(setup, real) ||
-	    is_hidden(setup, at) || is_omitted(setup, basename(path)))
+	    is_hidden(setup, path) || is_hidden(setup, at) || is_omitted(setup, basename(path)))
 		return;
 	set_add(gathering->seen, real);
 	if (shows_file(setup, at, real)) {
@@ -141,7 +141,7 @@ static void follow_rules(struct gathering *gathering, const char *pattern)
 
 char *claude_instructions(struct setup *setup)
 {
-	AUTO_FREE char *own = read_text(setup, setup->directory, "CLAUDE.md");
+	AUTO_FREE char *own = read_instructions(setup, "CLAUDE.md");
 	AUTO_FREE char *path = format("%s/CLAUDE.md", setup->directory);
 	AUTO_FREE char *at = format("%s/CLAUDE.md", setup->inside_directory);
 	AUTO_FREE char *real = realpath(path, NULL);

@@ -25,15 +25,16 @@ static json_t *as_strings(json_t *variables)
 	return strings;
 }
 
-static void add_file(const struct setup *setup, json_t *layers, json_t *settings, const char *path,
+static void add_file(struct setup *setup, json_t *layers, json_t *settings, const char *path,
 		     const char *at)
 {
 	bool is_whole = shows_file(setup, at, path);
+	bool is_sifted = supplies_file(setup, at) && !is_kept_out(&setup->sifter, path, at);
 
 	append(layers,
 	       json_pack("{sO so so sb sb}", "settings", settings, "env",
 			 as_strings(member(settings, "env")), "file", json_string_nocheck(path),
-			 "whole", is_whole, "arrives", is_whole || supplies_file(setup, at)));
+			 "whole", is_whole, "arrives", is_whole || is_sifted));
 }
 
 static void add_managed(struct setup *setup, json_t *layers, const char *path)

@@ -58,7 +58,10 @@ static struct pair user_file(struct setup *setup, const char *name,
 	struct pair pair = { read_settings(setup, path), NULL };
 
 	if (supplies_file(setup, at)) {
-		pair.inside = sift(setup, pair.host);
+		json_auto_t *given = is_kept_out(&setup->sifter, path, at) ? json_object()
+									   : json_incref(pair.host);
+
+		pair.inside = sift(setup, given);
 		give_toml(setup, name, pair.inside);
 	} else {
 		pair.inside = shows_file(setup, at, path) ? json_incref(pair.host) : json_object();
@@ -153,7 +156,8 @@ static void give_hooks(struct setup *setup)
 	AUTO_FREE char *at = format("%s/hooks.json", setup->inside_directory);
 	json_auto_t *host = NULL;
 
-	if (shows_file(setup, at, path) || is_hidden(setup, at))
+	if (shows_file(setup, at, path) || is_hidden(setup, at) ||
+	    is_kept_out(&setup->sifter, path, at))
 		return;
 	host = read_json(setup, setup->directory, "hooks.json");
 	if (host)
@@ -181,26 +185,27 @@ static void announce_dotenv(struct setup *setup, json_t *dotenv)
 	}
 }
 
-static char *read_instructions(const struct setup *setup)
+static char *own_instructions(struct setup *setup)
 {
-	char *override = read_text(setup, setup->directory, "AGENTS.override.md");
+	char *override = read_instructions(setup, "AGENTS.override.md");
 
 	if (override && override[strspn(override, " \t\r\n")])
 		return override;
 	free(override);
-	return read_text(setup, setup->directory, "AGENTS.md");
+	return read_instructions(setup, "AGENTS.md");
 }
 
 static void give_files(struct setup *setup, const json_t *login)
 {
 	json_auto_t *dotenv = codex_dotenv(setup);
-	AUTO_FREE char *own = read_instructions(setup);
+	AUTO_FREE char *own = own_instructions(setup);
 
 	give_settings(setup, login, dotenv);
 	give_hooks(setup);
 	codex_give_variables(setup);
 	announce_dotenv(setup, dotenv);
-	codex_give_login(setup, login);
+	if (!setup->hides_login)
+		codex_give_login(setup, login);
 	give_instructions(setup, "{home}/.codex/AGENTS.md", own);
 }
 
