@@ -7,6 +7,7 @@
 #include <fnmatch.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "compiler/features/git/git.h"
@@ -129,13 +130,36 @@ static const char *common_directory(struct compiler *c, const char *own)
 	return NULL;
 }
 
-static bool is_gits_name(const char *name)
+static bool is_of_type(const char *path, mode_t type)
 {
-	static const char *const others[] = {
-		"config",  "config.worktree", "description", "hooks",	 "info",
-		"modules", "rebase-*",	      "sequencer",   "worktrees"
-	};
+	struct stat status;
 
+	return stat(path, &status) == 0 && (status.st_mode & S_IFMT) == type;
+}
+
+static bool is_gits_entry(const char *path)
+{
+	static const char *const others[] = { "*.patch",
+					      "MERGE_AUTOSTASH",
+					      "NOTES_MERGE_*",
+					      "config.worktree",
+					      "description",
+					      "fsmonitor--daemon*",
+					      "git-daemon-export-ok",
+					      "gitk.cache",
+					      "hooks",
+					      "info",
+					      "lost-found",
+					      "modules",
+					      "rebase-*",
+					      "remotes",
+					      "sequencer",
+					      "worktrees" };
+	const char *name = basename(path);
+
+	/* Many a project keeps its secrets in a directory of this name. */
+	if (strcmp(name, "config") == 0)
+		return is_of_type(path, S_IFREG);
 	FOR_ITEMS (other, others, ARRAY_LEN(others))
 		if (fnmatch(*other, name, 0) == 0)
 			return true;
@@ -163,7 +187,8 @@ static json_t *separate_worktrees(struct compiler *c, const char *common)
 		bool listed = entry && strcmp(parent_path(c, entry), list) == 0;
 		const char *tree = listed ? worktree_of(c, entry) : NULL;
 
-		if (tree && !path_within(target, tree))
+		if (tree && !path_within(target, tree) &&
+		    is_of_type(arena_format(&c->arena, "%s/.git", tree), S_IFREG))
 			set_add(trees, tree);
 	}
 	return trees;
@@ -191,7 +216,7 @@ static const char *first_stranger(struct compiler *c, const char *directory, jso
 	for (const char **name = names; !stranger && *name; name++) {
 		const char *path = arena_format(&c->arena, "%s/%s", directory, *name);
 
-		if (!(is_top && is_gits_name(*name)) && !member(trees, path))
+		if (!(is_top && is_gits_entry(path)) && !member(trees, path))
 			stranger = leads_to_one_of(trees, path)
 					   ? first_stranger(c, path, trees, false)
 					   : path;
@@ -208,7 +233,8 @@ static bool is_only_gits(struct compiler *c, const char *common)
 	json_auto_t *trees = NULL;
 	const char *stranger;
 
-	if (fnmatch("*.git", common, 0) == 0 || strstr(common, "/.git/modules/"))
+	if (fnmatch("*.git", common, 0) == 0 || strcmp(basename(common), ".bare") == 0 ||
+	    strstr(common, "/.git/modules/"))
 		return true;
 	trees = separate_worktrees(c, common);
 	stranger = first_stranger(c, common, trees, true);

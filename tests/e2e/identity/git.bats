@@ -325,12 +325,33 @@ email_in() {
 	assert_contains "also holds $PROJECT/modules/vpc/notes"
 }
 
+@test "a run cannot pass a project's files off as worktrees, or its config directory as git's" {
+	local dress='mkdir -p objects refs && touch HEAD
+		for tree in packages/app "$@"; do
+			mkdir -p "worktrees/${tree#*/}" && echo "$PWD/$tree/.git" >"worktrees/${tree#*/}/gitdir"
+		done
+		echo "gitdir: $PWD/worktrees/app" >packages/app/.git'
+
+	mkdir -p packages/app logs
+	echo private | tee Makefile >logs/notes
+	snug . -- bash -ec "$dress" - Makefile
+	run snug -p @git packages/app -- cat "$PROJECT/logs/notes"
+	assert_status 1
+	assert_contains "also holds $PROJECT/Makefile"
+
+	rm Makefile && mv logs config
+	run snug -p @git packages/app -- cat "$PROJECT/config/notes"
+	assert_status 1
+	assert_contains "also holds $PROJECT/config"
+}
+
 @test "a bare repository of any name is granted while it holds only git's files and worktrees" {
 	repository "$MAIN"
 	git clone -q --bare "$MAIN" ~/bare
 	git -C ~/bare worktree add -q one
 	git -C ~/bare worktree add -q feature/two
 	git -C ~/bare fetch -q origin && git -C ~/bare gc -q
+	mkdir ~/bare/lost-found && touch ~/bare/{git-daemon-export-ok,gitk.cache}
 	commit -p @git ~/bare/one
 	commit -p @git ~/bare/feature/two
 	touch ~/bare/notes
