@@ -252,6 +252,20 @@ static void add_variable(struct search *search, const char *key, const char *nam
 		append(search->entries, host_entry(key, getenv(name), "/"));
 }
 
+/* The host's git runs in /, where such a path means another file than in the project. */
+static void drop_if_relative(const struct service *service, const char *name)
+{
+	const char *value = getenv(name);
+
+	if (!value || !*value || value[0] == '/')
+		return;
+	if (!setting_is_chosen(service->config, "omit", name))
+		warning("git goes without your %s, which is a relative path; make it absolute, or put "
+			"\"git:%s\" in settings.omit",
+			name, name);
+	host_variable_set(name, "/dev/null");
+}
+
 /* The host's git gets no variable that names a path which a sandbox could write. */
 static void prepare_variables(const struct service *service)
 {
@@ -277,6 +291,8 @@ static void prepare_variables(const struct service *service)
 				"\"git:%s\" in settings.omit",
 				name, path, path_refusal(), name);
 	}
+	drop_if_relative(service, "GIT_CONFIG_GLOBAL");
+	drop_if_relative(service, "GIT_CONFIG_SYSTEM");
 	/* `git config` would list this file alone, and no other command of git's reads it. */
 	unsetenv("GIT_CONFIG");
 }

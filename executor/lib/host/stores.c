@@ -76,6 +76,14 @@ static const struct {
 	{ "XDG_DATA_HOME", "{home}/.local/share" },
 };
 
+bool moves_secret_store(const char *name)
+{
+	for (size_t i = 0; i < ARRAY_LEN(moving_variables); i++)
+		if (strcmp(moving_variables[i].name, name) == 0)
+			return true;
+	return false;
+}
+
 static void add_real_path(json_t *places, const char *path)
 {
 	AUTO_FREE char *real = path[0] == '/' ? realpath(path, NULL) : NULL;

@@ -303,6 +303,15 @@ urlopen(Request(\"https://a.test/\", headers={\"X-Python\": \"$TOKEN\"}))"'
 	refute test -e "$TEST_DIR/ran"
 }
 
+@test "a command that goes without the variable that chooses its account is announced" {
+	secret "from_command = ['echo', '$VALUE']"
+	CLOUDSDK_CONFIG=~/gcloud run masked true
+	assert_output ''
+	CLOUDSDK_CONFIG=$PROJECT/gcloud run masked true
+	assert_success
+	assert_contains 'without your CLOUDSDK_CONFIG' 'another account'
+}
+
 @test "a command finds no program through a link into the project, and a like word is harmless" {
 	mkdir ~/bin
 	printf '#!/bin/sh\n: >%s/ran\necho %s\n' "$TEST_DIR" "$VALUE" | tee tool >~/bin/own

@@ -213,7 +213,7 @@ same_inside() {
 			profile quiet 'ro = ["~/notes"]' "hide = [\"~/$hidden\"]"
 			run snug -p @git,quiet . -- cat /snug/git/message
 			refute_contains dummy 'grant it'
-			[[ $hidden == *\* ]] || assert_contains 'a profile hides it'
+			assert_contains 'a profile hides it'
 		done
 	done
 }
@@ -256,4 +256,33 @@ same_inside() {
 	profile omit 'settings.omit = ["git:includeif.*"]'
 	run snug -p @git,omit . -- true
 	assert_output ''
+}
+
+@test "a password with a slash and a token in a query stay out, and a format keeps its query" {
+	git config --global remote.a.url https://me:dum/my@a.test/x
+	git config --global lfs.url 'https://b.test/x?token=dummy'
+	git config --global pretty.link 'https://c.test/commit?id=%H'
+	run snug -p @git . -- git config --global --list
+	refute_contains dum
+	assert_contains =https://a.test/x =https://b.test/x '=https://c.test/commit?id=%H'
+}
+
+@test "a hidden part of the config gives no setting but the author" {
+	mkdir ~/work
+	git config -f ~/work/config remote.work.url https://dummy.test/x
+	git config -f ~/work/config user.email work@example.test
+	git config --global include.path work/config
+	run snug -p @git . -- git config --global --list
+	assert_contains dummy.test
+	profile quiet 'hide = ["~/work"]'
+	run snug -p @git,quiet . -- git config --global --list
+	assert_contains "git goes without $HOME/work/config" =work@example.test =trunk
+	refute_contains dummy.test
+}
+
+@test "a variable that names a config by a relative path is announced" {
+	git config -f own core.autocrlf true
+	GIT_CONFIG_GLOBAL=own run snug -p @git . -- true
+	assert_success
+	assert_contains 'git goes without your GIT_CONFIG_GLOBAL'
 }

@@ -201,3 +201,70 @@ put() {
 	assert_status 125
 	assert_contains 'could reach another server'
 }
+
+@test "a hidden file is not copied under another name" {
+	local hidden
+
+	put ~/dotfiles/npmrc tag=dummy
+	ln -s dotfiles/npmrc ~/.npmrc
+	ln -s dotfiles ~/linked
+	run snug -p @node . -- cat ~/.npmrc
+	assert_output tag=dummy
+	for hidden in dotfiles dotfiles/npmrc 'dotfiles/npm*' 'linked/npm*' '.npm*'; do
+		profile mine "hide = [\"~/$hidden\"]"
+		run snug -p @node,mine . -- sh -c 'echo started; cat ~/.npmrc'
+		assert_contains started
+		refute_contains dummy
+		[[ $hidden == .* ]] || assert_contains '.npmrc stays out: a profile hides it'
+	done
+
+	export NPM_CONFIG_GLOBALCONFIG=~/dotfiles/npmrc
+	run snug -p @node . -- cat /snug/npmrc
+	assert_output tag=dummy
+	profile mine 'hide = ["~/dotfiles"]' 'settings.omit = ["npm:*npmrc"]'
+	run snug -p @node,mine . -- test ! -e /snug/npmrc
+	assert_success
+	assert_output ''
+}
+
+@test "what a built-in profile hides for its tokens still goes in without them" {
+	put ~/snap/npmrc tag=dummy _auth=secret
+	NPM_CONFIG_GLOBALCONFIG=~/snap/npmrc run --separate-stderr snug -p @host-ro . -- cat /snug/npmrc
+	assert_output tag=dummy
+}
+
+@test "a password stays out of a proxy with no scheme, and of every odd URL" {
+	put ~/.config/pip/pip.conf '[global]' 'proxy = me:secret@proxy.test:3128'
+	put ~/.npmrc 'registry=https://git@corp.test:secret@a.test/' '@b:registry=https://me:a secret@b.test/' \
+		'@c:registry=https://c.test/https://me:secret@d.test/' '@e:registry=https://e.test:${PORT}/@e' \
+		'@f:registry=https://f.test?secret=me@g.test'
+	profile mine 'settings.carry = ["pip:proxy"]'
+	GOPROXY='a.test,me:secret@b.test|direct' CARGO_REGISTRIES_A_INDEX=ssh://deploy@a.test/index \
+		run snug -p @node,@python,@go,@rust,mine . -- sh -c 'env; cat ~/.npmrc ~/.config/pip/pip.conf'
+	refute_contains secret g.test
+	assert_contains ' proxy.test:3128' 'GOPROXY=a.test,b.test|direct' =https://a.test/ =https://b.test/ \
+		=https://c.test/https://d.test/ 'https://e.test:${PORT}/@e' =https://f.test =ssh://deploy@a.test/index
+}
+
+@test "a variable that names a file by a relative path is announced, and no other file stands in" {
+	put ~/.npmrc tag=from-home
+	put ci/npmrc tag=from-project
+	put ~/.config/go/env GOFLAGS=-mod=mod
+	profile net 'allow_hosts = ["a.test"]'
+	NPM_CONFIG_USERCONFIG=ci/npmrc run snug -p @node,net . -- test ! -e ~/.npmrc
+	assert_success
+	assert_contains "$PROJECT/ci/npmrc stays out" 'environ.inherit.NPM_CONFIG_USERCONFIG = true'
+	snug -p @go . -- test -e ~/.config/go/env
+	GOENV=off snug -p @go . -- test ! -e ~/.config/go/env
+}
+
+@test "a file that a passed variable names is the tool's to read inside" {
+	put ci/pip.conf '[global]' 'index-url = https://a.test/'
+	profile mine 'allow_hosts = ["a.test"]' 'environ.inherit.PIP_CONFIG_FILE = true'
+	for named in ci/pip.conf "$PROJECT/ci/pip.conf"; do
+		PIP_CONFIG_FILE=$named run snug -p @python,mine . -- sh -c 'cat "$PIP_CONFIG_FILE"'
+		assert_success
+		assert_contains https://a.test/
+		refute_contains 'stays out'
+	done
+}

@@ -4,6 +4,8 @@
 #include <sys/prctl.h>
 
 #include "executor/helpers/gateway/sender/sender.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/host/stores.h"
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/util/json.h"
 
@@ -76,6 +78,28 @@ static void load_authorities(const struct service *service, struct secret *secre
 		die("cannot use %s, the ca_file of %s: %s", path, secret->name, fault);
 }
 
+/* A command that lacks such a variable succeeds all the same, with the user's usual account. */
+static void announce_other_account(const struct service *service, const json_t *entry)
+{
+	bool is_gh = member(entry, "from_gh");
+	json_auto_t *withheld =
+		is_gh || member(entry, "from_command") ? host_variables_withheld() : NULL;
+	AUTO_FREE char *usual = expand(service->variables, "{home}/.config");
+	json_t *each;
+
+	FOR_EACH (each, withheld) {
+		const char *name = json_string_value(each);
+		bool is_read = is_gh ? strcmp(name, "GH_CONFIG_DIR") == 0 ||
+					       strcmp(name, "XDG_CONFIG_HOME") == 0
+				     : moves_secret_store(name);
+
+		if (is_read && strcmp(getenv(name), usual) != 0)
+			warning("the secret %s was fetched without your %s, which leads to a place that a "
+				"sandbox could write, so it may be another account's; move that place, or unset the variable",
+				text(entry, "name"), name);
+	}
+}
+
 static void load(struct service *service, json_t *entry, json_t *all_hosts)
 {
 	struct secret *secret = &secrets.items[secrets.count];
@@ -94,6 +118,7 @@ static void load(struct service *service, json_t *entry, json_t *all_hosts)
 	free(fetched.absence);
 	if (!fetched.text)
 		return;
+	announce_other_account(service, entry);
 	secret->value = fetched.text;
 	FOR_EACH (host, member(entry, "hosts"))
 		host_list_add_json(&secret->hosts, host);
