@@ -221,6 +221,9 @@ put() {
 	export NPM_CONFIG_GLOBALCONFIG=~/dotfiles/npmrc
 	run snug -p @node . -- cat /snug/npmrc
 	assert_output tag=dummy
+	snugc grant hide ~/dotfiles
+	run snug -p @node . -- cat /snug/npmrc
+	assert_contains 'a profile hides it'
 	profile mine 'hide = ["~/dotfiles"]' 'settings.omit = ["npm:*npmrc"]'
 	run snug -p @node,mine . -- test ! -e /snug/npmrc
 	assert_success
