@@ -69,17 +69,19 @@ int main(void)
 {
 	static struct service service;
 	static struct setup setup = { .service = &service };
+	const struct agent *agent;
 	json_t *login;
 
 	service_open(&service);
 	read_config(&setup);
+	agent = setup.agent;
 	setup.directory = find_directory(&setup);
-	setup.inside_directory = expand(service.variables, setup.agent->usual);
+	setup.inside_directory = expand(service.variables, agent->usual);
 	setup.sifter = sifter_open(&service);
-	setup.sifter.tool = setup.agent->name;
+	setup.sifter.tool = agent->name;
 	setup.sifter.choices = service.config;
 	login = read_login(&setup);
-	setup.agent->give_files(&setup, login);
+	agent->give_files(&setup, login);
 	json_decref(login);
 	sifter_finish(&setup.sifter);
 	announce_missing_extensions(&setup);

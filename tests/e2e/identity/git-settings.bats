@@ -264,7 +264,7 @@ same_inside() {
 	git config --global pretty.link 'https://c.test/commit?id=%H'
 	run snug -p @git . -- git config --global --list
 	refute_contains dum
-	assert_contains =https://a.test/x =https://b.test/x '=https://c.test/commit?id=%H'
+	assert_contains url=https://a.test/x url=https://b.test/x 'link=https://c.test/commit?id=%H'
 }
 
 @test "a hidden part of the config gives no setting but the author" {

@@ -88,12 +88,12 @@ static void announce_other_account(const struct service *service, const json_t *
 	json_t *each;
 
 	FOR_EACH (each, withheld) {
-		const char *name = json_string_value(each);
+		const char *name = json_string_value(each), *value = getenv(name);
 		bool is_read = is_gh ? strcmp(name, "GH_CONFIG_DIR") == 0 ||
 					       strcmp(name, "XDG_CONFIG_HOME") == 0
 				     : moves_secret_store(name);
 
-		if (is_read && strcmp(getenv(name), usual) != 0)
+		if (is_read && value && strcmp(value, usual) != 0)
 			warning("the secret %s was fetched without your %s, which leads to a place that a "
 				"sandbox could write, so it may be another account's; move that place, or unset the variable",
 				text(entry, "name"), name);
