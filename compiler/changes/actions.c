@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "compiler/changes/record.h"
+#include "executor/lib/store/reclaim.h"
 #include "executor/lib/util/entries.h"
 
 static bool any_chosen(const struct session *session)
@@ -132,7 +133,7 @@ void action_forget(struct session *session)
 	struct workspace *workspace = &session->workspace;
 	AUTO_FREE char *undo = format("%s/undo", workspace->path);
 
-	if (!tree_remove(AT_FDCWD, undo))
+	if (!tree_remove_all(AT_FDCWD, undo))
 		die("cannot remove %s: %m; remove it yourself", undo);
 	for (size_t i = 0; i < workspace->count; i++)
 		stage_clear(&workspace->stages[i]);

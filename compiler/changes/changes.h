@@ -30,7 +30,10 @@ struct session {
 #define FOR_REVIEWS(review, session) FOR_ITEMS (review, (session)->reviews, (session)->count)
 
 /* session.c */
-/* Opens the workspace at `path`, and takes back an action that was interrupted. Set `request`. */
+/*
+ * Opens the workspace at `path`, gives the user what containers own in it, and takes back an action
+ * that was interrupted. Set `request`.
+ */
 void session_open(struct session *session, const char *path, bool locked);
 /* Scans each stage, finds its renames, and chooses what the user's paths name. */
 void session_scan(struct session *session);

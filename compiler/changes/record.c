@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "executor/lib/store/reclaim.h"
 #include "executor/lib/util/entries.h"
 
 static _Noreturn void cannot_write(const struct record *record)
@@ -232,7 +233,7 @@ void record_retire(const struct record *record)
 void record_remove(const struct record *record)
 {
 	record_retire(record);
-	if (!tree_remove(AT_FDCWD, record->path))
+	if (!tree_remove_all(AT_FDCWD, record->path))
 		warning("cannot remove %s: %m; remove it yourself", record->path);
 }
 

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "compiler/changes/changes.h"
+#include "executor/lib/host/hostprog.h"
+#include "executor/lib/store/reclaim.h"
 
 static bool has_lent_modes(const struct workspace *workspace)
 {
@@ -13,13 +15,35 @@ static bool has_lent_modes(const struct workspace *workspace)
 	return false;
 }
 
+static bool has_others_files(const struct workspace *workspace)
+{
+	for (size_t i = 0; i < workspace->count; i++)
+		if (reclaim_is_needed(workspace->stages[i].directory, "upper"))
+			return true;
+	return false;
+}
+
+/* This runs newuidmap, which must not come from a directory that applied changes could fill. */
+static void reclaim_stages(struct workspace *workspace)
+{
+	FOR_ITEMS (stage, workspace->stages, workspace->count) {
+		json_auto_t *root =
+			stage->root ? json_pack("[o]", json_string_nocheck(stage->root)) : NULL;
+
+		host_path_restrict(root);
+	}
+	FOR_ITEMS (stage, workspace->stages, workspace->count)
+		reclaim(stage->directory, "upper", "the staged changes");
+}
+
 void session_open(struct session *session, const char *path, bool locked)
 {
 	struct workspace *workspace = &session->workspace;
 
 	workspace_open(workspace, path);
-	/* Only a reader that has to clear up after a crash keeps runs out. */
-	if (!locked && !has_lent_modes(workspace) && !workspace_is_unfinished(path))
+	/* Only a reader that has to clear up after a crash or after containers keeps runs out. */
+	if (!locked && !has_lent_modes(workspace) && !workspace_is_unfinished(path) &&
+	    !has_others_files(workspace))
 		return;
 	if (!workspace_lock(workspace)) {
 		if (!locked)
@@ -28,6 +52,7 @@ void session_open(struct session *session, const char *path, bool locked)
 		    "wait for it to end",
 		    session->request.target);
 	}
+	reclaim_stages(workspace);
 	if (workspace_is_unfinished(path)) {
 		action_roll_back(session);
 		warning("an interrupted apply or discard was taken back, and its changes wait again");

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "compiler/changes/record.h"
+#include "executor/lib/store/reclaim.h"
 #include "executor/lib/util/entries.h"
 
 #define READABLE (S_IRUSR | S_IXUSR)
@@ -248,18 +249,20 @@ bool tree_drop(struct stage *stage, const char *path)
 	if (!version.mode)
 		return true;
 	parent = stage_open_parent(stage, HOST, path, S_IRWXU);
-	return finished(stage, parent >= 0 && tree_remove(parent, basename(path)));
+	return finished(stage, parent >= 0 && tree_remove_all(parent, basename(path)));
 }
 
+/* Only the owner may call chmod, even to no effect, and the owner may be a container's user. */
 bool tree_set_mode(struct stage *stage, const char *path, mode_t mode)
 {
 	AUTO_CLOSE int parent = stage_open_parent(stage, HOST, path, 0);
 	struct version now;
 
-	return finished(stage,
-			parent >= 0 && version_read(parent, basename(path), &now) &&
+	return finished(
+		stage, parent >= 0 && version_read(parent, basename(path), &now) &&
+			       ((now.mode && (now.mode & 0777) == (mode & 0777)) ||
 				fchmodat(parent, basename(path), (now.mode & 07000) | (mode & 0777),
-					 AT_SYMLINK_NOFOLLOW) == 0);
+					 AT_SYMLINK_NOFOLLOW) == 0));
 }
 
 bool tree_set_time(struct stage *stage, const char *path, struct timespec time)

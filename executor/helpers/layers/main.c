@@ -17,6 +17,7 @@
 #include "executor/lib/plan/variables.h"
 #include "executor/lib/service/confine.h"
 #include "executor/lib/store/owner.h"
+#include "executor/lib/store/reclaim.h"
 #include "executor/lib/store/workspace.h"
 #include "executor/lib/util/entries.h"
 #include "executor/lib/util/json.h"
@@ -48,13 +49,17 @@ static bool is_mounted(int layer, const char *path)
 }
 
 /* Returns the layer's directory, which holds the lock, or -1 if another run has it. */
-static int lock_layer(const char *path)
+static int lock_layer(const char *path, const char *at)
 {
 	int layer = make_directories(path) ? open(path, DIRECTORY_FLAGS) : -1;
+	bool locked;
 
 	if (layer < 0)
 		die("cannot keep a cache in %s: %m; make room there, or set XDG_DATA_HOME", path);
-	if (!try_lock(layer, path) || is_mounted(layer, path))
+	locked = try_lock(layer, path);
+	if (locked)
+		layer_reclaim(layer, at);
+	if (!locked || is_mounted(layer, path))
 		close_fd(&layer);
 	return layer;
 }
@@ -86,15 +91,16 @@ static void take(struct service *service, const json_t *mount, struct news *news
 			at);
 		return;
 	}
-	layer = lock_layer(path);
+	layer = lock_layer(path, at);
 	if (layer < 0) {
 		news->busy = true;
 		return;
 	}
+	layer_mark(layer, path, service->plan);
 	inherited = is_inherited(layer, path, target);
 	news->renewed |= inherited;
 	/* The kernel refuses a "work" that an overlay with the option volatile has used. */
-	if ((!inherited || tree_remove(layer, "upper")) && tree_remove(layer, "work"))
+	if ((!inherited || tree_remove_all(layer, "upper")) && tree_remove_all(layer, "work"))
 		restricted = clear_mount_points(service, mount, layer);
 	if (!restricted)
 		die("cannot prepare the cache in %s: %m; run `snugc gc --drop-caches .` in %s",

@@ -11,6 +11,7 @@
 #include "executor/lib/service/service.h"
 #include "executor/lib/store/gitdir.h"
 #include "executor/lib/store/owner.h"
+#include "executor/lib/store/reclaim.h"
 #include "executor/lib/store/workspace.h"
 #include "executor/lib/util/entries.h"
 
@@ -99,6 +100,8 @@ static void take(struct service *service, struct stage *stage, json_t *mount)
 		    "wait for it to end, or give this run changes of its own with --name",
 		    root);
 	refuse_unfinished(service);
+	layer_reclaim(stage->directory, "the staged changes");
+	layer_mark(stage->directory, store, service->plan);
 	begin(stage, root);
 	if (strcmp(stage->root, root) != 0)
 		die("%s now leads to %s, while changes to %s are waiting; apply or discard them "

@@ -303,10 +303,20 @@ static void thaw(const struct stage *stage, const struct change *top)
 			tree_unlink(view.upper, c->name);
 }
 
+/* A commit may wait in what could not be read, and thawing would drop it. */
+static bool has_unread_git(const struct change *c)
+{
+	while (c && !(c->trouble && c->git != GIT_NONE))
+		c = change_next(c);
+	return c;
+}
+
 size_t git_thaw(const struct stage *stage, const struct change *top)
 {
 	json_auto_t *moved = moved_repositories(stage, top);
 
+	if (has_unread_git(top))
+		return json_object_size(moved);
 	for (const struct change *c = top; c && !stop_requested; c = change_next(c))
 		if (c->git == GIT_TOP && !json_object_get(moved, git_common_top(c)->path))
 			thaw(stage, c);

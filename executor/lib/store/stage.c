@@ -12,6 +12,7 @@
 
 #include "executor/lib/host/watched.h"
 #include "executor/lib/store/gitdir.h"
+#include "executor/lib/store/reclaim.h"
 #include "executor/lib/util/entries.h"
 
 /* The helper of a run that was just killed may need a moment to let go. */
@@ -103,6 +104,18 @@ static mode_t open_host_top(struct stage *stage)
 	return (host.st_mode & 0777) | S_IRWXU;
 }
 
+/* Without the lock, it may still be a container's user's. A scan then says what it cannot read. */
+static int open_upper_top(const struct stage *stage, mode_t mode)
+{
+	if (mkdirat(stage->directory, "upper", 0700) < 0 && errno != EEXIST)
+		return -1;
+	if (fchmodat(stage->directory, "upper", mode, 0) == 0)
+		return openat(stage->directory, "upper", DIRECTORY_FLAGS);
+	if (errno == EPERM && !stage->locked)
+		return openat(stage->directory, "upper", DIRECTORY_FLAGS | O_PATH);
+	return -1;
+}
+
 void stage_open_tops(struct stage *stage)
 {
 	mode_t mode = S_IRWXU;
@@ -111,9 +124,8 @@ void stage_open_tops(struct stage *stage)
 	close_fd(&stage->top[UPPER]);
 	if (!stage->orphaned)
 		mode = open_host_top(stage);
-	if ((mkdirat(stage->directory, "upper", 0700) < 0 && errno != EEXIST) ||
-	    fchmodat(stage->directory, "upper", mode, 0) < 0 ||
-	    (stage->top[UPPER] = openat(stage->directory, "upper", DIRECTORY_FLAGS)) < 0)
+	stage->top[UPPER] = open_upper_top(stage, mode);
+	if (stage->top[UPPER] < 0)
 		die("cannot open %s/upper: %m; make room there, or set XDG_DATA_HOME",
 		    stage->store);
 }
@@ -150,7 +162,7 @@ bool stage_throw_away(struct stage *stage, int parent, const char *name)
 
 void stage_empty_trash(struct stage *stage)
 {
-	if (!tree_remove(stage->directory, "trash"))
+	if (!tree_remove_all(stage->directory, "trash"))
 		warning("cannot remove %s/trash: %m; remove it yourself", stage->store);
 }
 

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "executor/lib/plan/variables.h"
+#include "executor/lib/store/reclaim.h"
 #include "executor/lib/util/entries.h"
 
 enum { MAX_PROJECT_BYTES = 8192, KEPT_SECONDS = 7 * 24 * 60 * 60 };
@@ -152,7 +153,7 @@ void workspace_expire(const char *path)
 			continue;
 		/* Without its log, what a kill leaves of it is no record. */
 		if ((unlinkat(directory, log, 0) < 0 && errno != ENOENT) ||
-		    !tree_remove(directory, name))
+		    !tree_remove_all(directory, name))
 			warning("cannot remove %s/%s: %m; remove it yourself", undo, name);
 	}
 }

@@ -19,11 +19,11 @@ static bool any_link(const struct link_rule *rule, const char *link)
 }
 
 /* The kernel must not follow the links: a ".." that reaches / would land in the new root. */
-static int open_directory(const char *path)
+static int open_directory(const char *path, int how)
 {
 	const char *real = follow_host_links(&(struct link_rule){ "", NULL, any_link }, path);
 
-	return *path && real && make_directories(real) ? open_layer(AT_FDCWD, real, 0700) : -1;
+	return *path && real && make_directories(real) ? open(real, how | O_CLOEXEC) : -1;
 }
 
 static const char *store_from_service(struct run *run, const struct mount *m)
@@ -47,7 +47,7 @@ int open_store(struct run *run, const struct mount *m)
 
 	if (!path)
 		path = expand(run->variables, m->entry.store ? m->entry.store : "");
-	store = open_directory(path);
+	store = open_directory(path, O_PATH | O_DIRECTORY); /* a container may have closed it */
 	if (store < 0)
 		die("cannot keep %s in %s: %m; make room there, or set XDG_DATA_HOME", m->at, path);
 	return store;
@@ -70,7 +70,7 @@ static bool lock_for_run(const struct run *run, int directory, enum message mess
 /* The sweep removes what has no lock. It cannot look while this holds the parent's. */
 static int open_scratch(const struct run *run)
 {
-	AUTO_CLOSE int parent = open_directory(expand(run->variables, SCRATCH_STORE));
+	AUTO_CLOSE int parent = open_directory(expand(run->variables, SCRATCH_STORE), O_DIRECTORY);
 	char *path = format("%s/XXXXXX", path_of(parent));
 	int fd = -1;
 
