@@ -21,6 +21,7 @@ int main(void)
 	}
 	store_claim(service.variables);
 	serve_subject(&service, WATCH_RECORDS,
-		      json_pack("{so sO}", "watch", names, "roots", service.writable),
+		      json_pack("{so sO sb}", "watch", names, "roots", service.writable,
+				"containers", member(service.plan, "engine") != NULL),
 		      "each launch here repeats this until you run `snugc guard --accept`");
 }

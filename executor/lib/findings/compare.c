@@ -73,7 +73,8 @@ static struct present present_of(json_t *subject)
 		return (struct present){ subject, places_identify(member(subject, "places")),
 					 NULL };
 	watched = watched_find(member(subject, "watch"), member(subject, "roots"));
-	return (struct present){ subject, snapshot_take(watched), watched };
+	return (struct present){ subject, snapshot_take(watched, flag(subject, "containers")),
+				 watched };
 }
 
 json_t *baseline_take(const char *target, json_t *subject)

@@ -28,12 +28,24 @@ static json_t *stamp_by_time(const char *word, const char *path)
 			    (intmax_t)s.st_ctim.tv_sec, s.st_ctim.tv_nsec);
 }
 
-/* Whatever the mode, a nested sandbox can enter a directory of the user's and leave no trace. */
-static json_t *stamp_of_closed(const char *path)
+/* Any owner but root may be one of the user's subordinate ids, which no mode keeps a container
+ * from. */
+static bool may_be_containers(const struct stat *status, bool has_containers)
 {
+	return has_containers && status->st_uid != 0 && status->st_uid != geteuid();
+}
+
+/*
+ * A sandbox can write below a directory and leave no trace on it. It needs only the right to search
+ * it, and a nested one needs not even that, in a directory of the user's.
+ */
+static json_t *stamp_of_closed(const char *path, bool has_containers)
+{
+	AUTO_FREE char *inside = format("%s/.", path);
 	struct stat status;
-	bool can_be_entered =
-		lstat(path, &status) < 0 ? errno == ENAMETOOLONG : status.st_uid == geteuid();
+	bool can_be_entered = lstat(path, &status) < 0 || status.st_uid == geteuid() ||
+			      may_be_containers(&status, has_containers) ||
+			      lstat(inside, &status) == 0;
 
 	return stamp_by_time(can_be_entered ? STAMP_UNLISTED : STAMP_CLOSED, path);
 }
@@ -77,7 +89,7 @@ static bool hash_content(const char *path, const struct stat *status,
 	return length > 0;
 }
 
-static json_t *stamp_of(const char *path)
+static json_t *stamp_of(const char *path, bool has_containers)
 {
 	unsigned char digest[DIGEST_BYTES];
 	char hex[2 * DIGEST_BYTES + 1];
@@ -90,7 +102,11 @@ static json_t *stamp_of(const char *path)
 		return json_sprintf(STAMP_DIRECTORY " %o", status.st_mode);
 	crypto_generichash_init(&state, NULL, 0, sizeof(digest));
 	if (!hash_content(path, &status, &state))
-		return stamp_by_time("unread", path);
+		return stamp_by_time(S_ISREG(status.st_mode) &&
+						     may_be_containers(&status, has_containers)
+					     ? STAMP_UNLISTED
+					     : "unread",
+				     path);
 	crypto_generichash_final(&state, digest, sizeof(digest));
 	return json_sprintf("%o %jd %s", status.st_mode, (intmax_t)status.st_size,
 			    sodium_bin2hex(hex, sizeof(hex), digest, sizeof(digest)));
@@ -166,7 +182,7 @@ static void add_gitlinks(json_t *snapshot, const struct watched *watched, const 
 	}
 }
 
-json_t *snapshot_take(const struct watched *watched)
+json_t *snapshot_take(const struct watched *watched, bool has_containers)
 {
 	json_t *snapshot = json_object(), *unused;
 	const char *path;
@@ -174,10 +190,10 @@ json_t *snapshot_take(const struct watched *watched)
 	json_object_foreach (watched->absent, path, unused)
 		bytes_put(snapshot, path, json_string(STAMP_ABSENT));
 	json_object_foreach (watched->entries, path, unused)
-		bytes_put(snapshot, path, stamp_of(path));
+		bytes_put(snapshot, path, stamp_of(path, has_containers));
 	add_ends_to_links(snapshot, watched);
 	json_object_foreach (watched->closed, path, unused)
-		bytes_put(snapshot, path, stamp_of_closed(path));
+		bytes_put(snapshot, path, stamp_of_closed(path, has_containers));
 	json_object_foreach (watched->git_directories, path, unused)
 		add_gitlinks(snapshot, watched, path);
 	return snapshot;

@@ -8,7 +8,7 @@
 #define STAMP_ABSENT "absent"
 #define STAMP_DIRECTORY "directory"
 #define STAMP_CLOSED "closed"
-/* A closed directory below which a sandbox can write without changing the directory itself. */
+/* What cannot be read, while a sandbox can write it or below it. It never counts as unchanged. */
 #define STAMP_UNLISTED STAMP_CLOSED " unlisted"
 /* A gitlink's key is the path of its index, this separator, and its name. No path has two slashes.
  */
@@ -18,6 +18,6 @@
  * A new object from each path to its stamp: text that differs if the type, mode or content does.
  * Files are read, because a write through a shared mapping need not change any time.
  */
-json_t *snapshot_take(const struct watched *watched);
+json_t *snapshot_take(const struct watched *watched, bool has_containers);
 
 #endif
