@@ -1,5 +1,6 @@
 /* Files that were written beside the project or into the home, and that end with the run. */
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 
@@ -66,8 +67,9 @@ static bool search(struct search *s, int parent, const char *name, const char *p
 {
 	AUTO_CLOSE int directory = depth < DEEPEST ? openat(parent, name, DIRECTORY_FLAGS) : -1;
 	json_auto_t *entries = directory < 0 ? NULL : directory_entries(directory);
+	/* A container's user may have closed it, as a database does. */
+	bool found = !entries && depth < DEEPEST && errno == EACCES;
 	AUTO_FREE const char **names = sorted_keys(entries);
-	bool found = false;
 
 	for (const char **each = names; *each && (naming || !found) && s->visited++ < MOST_VISITED;
 	     each++) {

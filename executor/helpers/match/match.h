@@ -22,6 +22,7 @@ struct view {
 	json_t *hidden;
 	json_t *private; /* snug's own paths on the host, which snugx hides */
 	struct link_rule links;
+	bool has_containers; /* these can enter the directories of the user's subordinate ids */
 };
 
 /* view.c */

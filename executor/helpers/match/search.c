@@ -76,7 +76,8 @@ static void unreadable(struct pattern_search *search, const char *rest)
 	struct stat status;
 
 	/* One such as lost+found is closed to the sandbox too, so nothing changes for it. */
-	if (lstat(path, &status) < 0 || status.st_uid == geteuid() || status.st_mode & S_IXOTH)
+	if (lstat(path, &status) < 0 || status.st_uid == geteuid() || status.st_mode & S_IXOTH ||
+	    (walk->view->has_containers && status.st_uid != 0))
 		warning("all of %s is %s, as it cannot be searched for patterns: %s", path,
 			walk->patterns->kind == KIND_HIDE ? "hidden" : "protected", cause);
 	add_match(walk, rest);

@@ -50,6 +50,7 @@ struct view view_read(const json_t *plan, const json_t *variables, const json_t 
 		.covers = json_object(),
 		.hidden = json_object(),
 		.private = json_object(),
+		.has_containers = member(plan, "engine") != NULL,
 		.links = { .home = variable(variables, "home"), .writable = json_object() },
 	};
 	json_t *item;

@@ -3,6 +3,7 @@
  * a second mount namespace can do that wherever such a path lies in a writable or staged grant.
  */
 #include <dirent.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -64,11 +65,27 @@ static json_t *grant_above(const json_t *grants, const char *path, const char **
 	return NULL;
 }
 
+/* No sandbox can open a directory of root's. Any other may be yours, or a container's user's. */
+static void refuse_if_unseen(const char *path, const char *kind)
+{
+	AUTO_FREE char *closed = format("%s", path);
+	struct stat status = { 0 };
+
+	while (lstat(closed, &status) < 0 && errno == EACCES)
+		*strrchr(closed, '/') = '\0';
+	if (strcmp(closed, path) != 0 && status.st_uid != 0)
+		die("with nesting or containers, the sandbox could move the %s path %s unnoticed, as "
+		    "%s is closed to you; open it with chmod, after `podman unshare` if a container's "
+		    "user owns it",
+		    kind, path, closed);
+}
+
 static void add_place(struct survey *survey, json_t *grant, const char *rest, const char *kind)
 {
 	AUTO_FREE char *path = format("%s%s", text(grant, "root"), rest);
 	json_t *place = json_copy(grant);
 
+	refuse_if_unseen(path, kind);
 	bytes_put(place, "kind", json_string(kind));
 	bytes_put(survey->places, path, place);
 }
@@ -115,11 +132,14 @@ static void note_matches(struct survey *survey, const json_t *entry)
 	const char *path;
 	json_t *type;
 
-	/* The helper `match` refuses the launch for this, and for what is unreadable. */
+	/* The helper `match` refuses the launch for this. */
 	if (!text(entry, "at"))
 		return;
 	pattern = pattern_expand(survey->variables, text(entry, "at"));
 	matches = pattern_find(pattern, unreadable);
+	/* `match` restricts all of a directory that it cannot search. */
+	json_object_foreach (unreadable, path, type)
+		bytes_put(matches, path, json_integer(DT_DIR));
 	json_object_foreach (matches, path, type)
 		if (json_integer_value(type) != DT_LNK)
 			note_host_path(survey, path,
