@@ -7,6 +7,7 @@
 
 #include "executor/lib/util/util.h"
 
+const char *writable_list_directory(void);
 /* Adds the path, or dies. Call it before a sandbox can write there. */
 void writable_list_add(const char *path);
 /* Whether exactly this path is listed; its parents are the caller's to try. */
