@@ -123,6 +123,14 @@ void host_path_clean(void)
 	clean_path_for((const char *[]){ NULL });
 }
 
+/* git's config can name any file to append a trace to, and many programs run git. */
+static void switch_off_git_traces(void)
+{
+	set_variable("GIT_TRACE2", "0");
+	set_variable("GIT_TRACE2_EVENT", "0");
+	set_variable("GIT_TRACE2_PERF", "0");
+}
+
 static void clean_environment_for(const char *const arguments[])
 {
 	json_auto_t *withheld = host_variables_withheld();
@@ -130,6 +138,7 @@ static void clean_environment_for(const char *const arguments[])
 
 	FOR_EACH (name, withheld)
 		unsetenv(json_string_value(name));
+	switch_off_git_traces();
 	clean_path_for(arguments);
 }
 

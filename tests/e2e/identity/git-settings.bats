@@ -286,3 +286,19 @@ same_inside() {
 	assert_success
 	assert_contains 'git goes without your GIT_CONFIG_GLOBAL'
 }
+
+@test "a config that a sandbox wrote cannot make snug's own git write a trace" {
+	local key
+
+	mkdir ~/dotfiles ~/traces
+	git config --global include.path '~/dotfiles/config'
+	for key in normal event perf; do
+		snug ~/dotfiles -- git config -f config "trace2.${key}Target" "$HOME/traces/$key"
+	done
+	snug -p @git . -- true
+	run ls ~/traces
+	assert_output ''
+	git version
+	run ls ~/traces
+	assert_output $'event\nnormal\nperf'
+}
