@@ -146,6 +146,18 @@ make_card() {
 	assert_status 1
 }
 
+@test "@gpu keeps the host's choice of card, even of none, unless a profile sets another" {
+	export CUDA_VISIBLE_DEVICES='' DRI_PRIME=1
+	run snug -p @gpu . -- printenv DRI_PRIME CUDA_VISIBLE_DEVICES
+	assert_success
+	assert_output 1
+	profile second 'environ.set.CUDA_VISIBLE_DEVICES = "2"'
+	run snug -p @gpu,second . -- printenv CUDA_VISIBLE_DEVICES
+	assert_output 2
+	run snug . -- printenv DRI_PRIME
+	assert_status 1
+}
+
 @test "@gpu runs on a host without a card, and warns in a portable plan" {
 	world_snug -p @gpu . -- true
 	run snugc --portable -p @gpu -o plan.json .
