@@ -332,7 +332,7 @@ print("got", count, flush=True)'
 	world serve internet 3129 python3 "$ROOT/tests/e2e/lib/proxy.py" 3129
 	allow a.test:8080 a.test:7000
 	http_proxy=10.0.0.5:3129 run listed bash -c "$TALK"'; talk a.test 7000
-		exec 8<>/dev/tcp/a.test/8080; getent hosts a.test >/dev/null
+		exec 8<>/dev/tcp/a.test/8080; read -rt 0.05 -u 8
 		printf "GET /late HTTP/1.0\r\n\r\n" >&8; tail -n 1 <&8'
 	assert_output $'hello from 203.0.113.10 7000\nproxied'
 }
