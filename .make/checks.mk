@@ -61,9 +61,10 @@ audit: all
 	@.make/audit $(BUILD)
 
 LINTED = $(or $(FILES),$(shell git ls-files --cached --others --exclude-standard))
+ANALYSER_LIMIT = $(ANALYSER_STEPS:%=-Xclang -analyzer-config -Xclang max-nodes=%)
 
 lint: $(READY) $(GENERATED)
-	@.make/lint $(LINTED) -- $(LANGUAGE) $(WARNINGS)
+	@.make/lint $(LINTED) -- $(LANGUAGE) $(WARNINGS) $(ANALYSER_LIMIT)
 
 format:
 	@clang-format -i $(filter %.c %.h,$(LINTED))
